@@ -1,0 +1,231 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+const exampleGrid = `┌-------┬-------┬-------┬-------┐
+│2      │       │8      │8      │
+├-------┼-------┼-------┼-------┤
+│       │       │       │4      │
+├-------┼-------┼-------┼-------┤
+│       │2      │       │       │
+├-------┼-------┼-------┼-------┤
+│       │       │       │       │
+└-------┴-------┴-------┴-------┘
+`
+
+var largeTiles = board{{131072, 65536, 32768, 16384}, {1024, 2048, 4096, 8192}, {512, 256, 128, 64}, {4, 8, 16, 32}}
+
+func exampleView() view {
+	g := gameOn(originalRules, board{{2, 0, 8, 8}, {0, 0, 0, 4}, {0, 2, 0, 0}})
+	g.moves, g.points = 10, 36
+	return view{game: g, saving: true, best: 5120}
+}
+
+// shown returns what a terminal shows when the frame is drawn over other text.
+func shown(t *testing.T, s style, v view, size windowSize) string {
+	t.Helper()
+	e := emulator{size: size}
+	e.write(strings.Repeat(strings.Repeat("#", size.width)+"\r\n", max(size.height-1, 0)))
+	e.write(s.screenFrame(v, size))
+	if len(e.faults) > 0 || strings.Contains(e.text(), "#") {
+		t.Fatalf("at %v: faults %q, or old text left:\n%s", size, e.faults, e.text())
+	}
+	return e.text()
+}
+
+func checkHas(t testing.TB, text string, wanted ...string) {
+	t.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in:\n%s", want, text)
+		}
+	}
+}
+
+func checkLacks(t testing.TB, text string, unwanted ...string) {
+	t.Helper()
+	for _, part := range unwanted {
+		if strings.Contains(text, part) {
+			t.Errorf("%q is in:\n%s", part, text)
+		}
+	}
+}
+
+func checkEqual[T comparable](t testing.TB, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got:\n%v\nwant:\n%v", got, want)
+	}
+}
+
+func TestScreen(t *testing.T) {
+	const inEnglish = "Score: 8\nMoves: 10\nEmpty cells: 11\n\nMerge points: 36 (best 5120)\nArrows move   U undo\nR restart     Esc quit"
+	const inChinese = "分数：8\n操作次数：10\n剩余空间：11\n\n合并得分：36（最高 5120）\n方向键 移动   U 撤销\nR 重新开始    Esc 退出"
+	inASCII := regexp.MustCompile(`[^ -~\n]`).ReplaceAllString(strings.ReplaceAll(exampleGrid, "│", "|"), "+")
+	for s, want := range map[style]string{
+		{}:                  exampleGrid + inEnglish,
+		{color: true}:       exampleGrid + inEnglish,
+		{language: chinese}: exampleGrid + inChinese,
+		{ascii: true}:       inASCII + inEnglish,
+	} {
+		for _, size := range []windowSize{{80, 24}, {33, 16}, {}} {
+			checkEqual(t, shown(t, s, exampleView(), size), want)
+		}
+	}
+}
+
+func TestLargeTilesStayAligned(t *testing.T) {
+	v := view{game: gameOn(webRules, largeTiles)}
+	checkHas(t, shown(t, style{color: true}, v, windowSize{80, 24}),
+		"│131072 │65536  │32768  │16384  │\n", "│4      │8      │16     │32     │\n", "Score: 131072\n", "Rules: web")
+
+	e := emulator{size: windowSize{38, 24}, wideBoxes: true}
+	e.write(style{color: true}.screenFrame(v, e.size))
+	for _, line := range e.cells[:9] {
+		checkEqual(t, len(line), 38)
+	}
+}
+
+func TestMessageRow(t *testing.T) {
+	for _, c := range []struct {
+		board board
+		want  [2]string
+	}{
+		{board{{1024}}, [2]string{"", ""}},
+		{checkered, [2]string{"Game over, press Q to quit", "游戏结束,按Q键退出"}},
+		{board{{2048}}, [2]string{"You win", "你赢了"}},
+		{board{{4096}}, [2]string{"You win", "你赢了"}},
+		{largeTiles, [2]string{"You win. Game over, press Q to quit", "你赢了。游戏结束,按Q键退出"}},
+	} {
+		for lang, want := range c.want {
+			frame := style{language: language(lang)}.plainFrame(view{game: gameOn(originalRules, c.board)})
+			checkEqual(t, len(frame), 14)
+			checkEqual(t, frame[12], want)
+		}
+	}
+}
+
+func TestEveryWindowSize(t *testing.T) {
+	full := &fs.PathError{Op: "write", Path: "/some/long/path", Err: syscall.ENOSPC}
+	over := view{game: gameOn(webRules, largeTiles), notSaved: full}
+	asking := exampleView()
+	asking.asking, asking.notSaved = true, full
+	asking.notices = []phrase{saySkipped.with(strings.Repeat("名", 50), errCutOff)}
+	for width := 1; width <= 40; width++ {
+		for height := 1; height <= 22; height++ {
+			size, inColor, inChinese := windowSize{width, height}, style{color: true}, style{language: chinese}
+			screens := []string{
+				shown(t, inColor, exampleView(), size), shown(t, inColor, over, size), shown(t, inColor, asking, size),
+				shown(t, inChinese, over, size), shown(t, inChinese, asking, size),
+			}
+			if width >= 33 && height >= 12 {
+				checkHas(t, screens[0], exampleGrid+"Score: 8\nMoves: 10\nEmpty cells: 11")
+				checkHas(t, screens[1], "┘\nScore: 131072", "You win. Game over", "Not saved: no space left")
+				checkHas(t, screens[2], exampleGrid, "Discard this game?", "Not saved: no space left")
+				checkHas(t, screens[3], "游戏结束,按Q键退出", "未保存：磁盘空间不足")
+				checkHas(t, screens[4], "放弃本局", "未保存：磁盘空间不足")
+			} else if width >= 16 {
+				checkEqual(t, screens[0], "Window too small")
+				checkEqual(t, screens[3], "窗口太小")
+			}
+		}
+	}
+}
+
+func TestOutsideTextIsMadeHarmless(t *testing.T) {
+	v := exampleView()
+	v.notices = []phrase{saySkipped.with("a\x1b[2J\n\u009b\x9b\u202e名.game", errCutOff)}
+	v.notSaved = errors.New("b\x07")
+	checkHas(t, shown(t, style{}, v, windowSize{80, 24}), "Skipped a?[2J??\ufffd?名.game: cut off", "Not saved: b?")
+	checkHas(t, shown(t, style{ascii: true}, v, windowSize{80, 24}), "Skipped a?[2J?????.game")
+}
+
+func TestFrameSize(t *testing.T) {
+	v := view{game: gameOn(comboRules, largeTiles), saving: true, best: 3932100, canContinue: true}
+	v.game.moves, v.game.points = 131038, 3932100
+	for _, lang := range []language{english, chinese} {
+		size := len(style{language: lang, color: true}.screenFrame(v, windowSize{80, 24}))
+		if t.Logf("%d bytes", size); size > 1200 {
+			t.Error("want 1200 or fewer")
+		}
+	}
+}
+
+// linearRGB returns an entry of xterm's palette, from 16 up, as light from 0 to 1.
+func linearRGB(index int) (rgb [3]float64) {
+	for i, divisor := range []int{36, 6, 1} {
+		level := []float64{0, 95, 135, 175, 215, 255}[(index-16)/divisor%6]
+		if index >= 232 {
+			level = float64(8 + 10*(index-232))
+		}
+		rgb[i] = level / 255 / 12.92
+		if level > 10 {
+			rgb[i] = math.Pow((level/255+0.055)/1.055, 2.4)
+		}
+	}
+	return rgb
+}
+
+func luminance(index int) float64 {
+	c := linearRGB(index)
+	return 0.2126*c[0] + 0.7152*c[1] + 0.0722*c[2]
+}
+
+// colorDistance is the CIE76 difference, in which about 2 is just noticeable.
+func colorDistance(first, second int) float64 {
+	lab := func(index int) (l, a, b float64) {
+		c := linearRGB(index)
+		x := math.Cbrt((0.4124*c[0] + 0.3576*c[1] + 0.1805*c[2]) / 0.9505)
+		y := math.Cbrt(luminance(index))
+		z := math.Cbrt((0.0193*c[0] + 0.1192*c[1] + 0.9505*c[2]) / 1.089)
+		return 116*y - 16, 500 * (x - y), 200 * (y - z)
+	}
+	l1, a1, b1 := lab(first)
+	l2, a2, b2 := lab(second)
+	return math.Hypot(l1-l2, math.Hypot(a1-a2, b1-b2))
+}
+
+func TestTileColors(t *testing.T) {
+	var backgrounds []int
+	for tile := 2; tile <= 131072; tile *= 2 {
+		cell := regexp.MustCompile(fmt.Sprintf(`^│\x1b\[38;5;(\d+);48;5;(\d+)m%-7d\x1b\[m│`, tile))
+		match := cell.FindStringSubmatch(style{color: true}.grid(&board{{tile}})[1])
+		if match == nil {
+			t.Fatalf("%d is not coloured across its cell", tile)
+		}
+		text, _ := strconv.Atoi(match[1])
+		background, _ := strconv.Atoi(match[2])
+		if min(text, background) < 16 {
+			t.Fatalf("%d uses a colour that themes change", tile)
+		}
+		a, b := luminance(text)+0.05, luminance(background)+0.05
+		if contrast := max(a/b, b/a); contrast < 4.5 {
+			t.Errorf("%d has a contrast of %.2f", tile, contrast)
+		}
+		for i, earlier := range backgrounds {
+			distance := colorDistance(earlier, background)
+			if distance < 20 || i == len(backgrounds)-1 && distance < 40 {
+				t.Errorf("%d and %d are only %.0f apart", 2<<i, tile, distance)
+			}
+		}
+		backgrounds = append(backgrounds, background)
+	}
+}
+
+func BenchmarkFrame(b *testing.B) {
+	b.ReportAllocs()
+	v := view{game: gameOn(originalRules, largeTiles), saving: true}
+	for range b.N {
+		style{color: true}.screenFrame(v, windowSize{80, 24})
+	}
+}

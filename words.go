@@ -1,0 +1,112 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"syscall"
+)
+
+type language int
+
+const (
+	english language = iota
+	chinese
+)
+
+// A phrase is one thing to say, in each language. It can serve as an error,
+// so that the cause of a failure reaches the screen in the player's language.
+type phrase [2]string
+
+func (p phrase) Error() string { return p[english] }
+
+// with fills in p as a format. An argument that is a phrase goes in translated.
+func (p phrase) with(args ...any) phrase {
+	for lang, format := range p {
+		translated := slices.Clone(args)
+		for i, arg := range args {
+			if inner, ok := arg.(phrase); ok {
+				translated[i] = inner[lang]
+			}
+		}
+		p[lang] = fmt.Sprintf(format, translated...)
+	}
+	return p
+}
+
+// The original's words, with its own punctuation.
+var (
+	sayScore      = phrase{"Score: ", "分数："}
+	sayMoves      = phrase{"Moves: ", "操作次数："}
+	sayEmptyCells = phrase{"Empty cells: ", "剩余空间："}
+	sayOver       = phrase{"Game over, press Q to quit", "游戏结束,按Q键退出"}
+)
+
+var (
+	sayWon        = phrase{"You win", "你赢了"}
+	sayWonAndOver = phrase{"%s. %s", "%s。%s"}.with(sayWon, sayOver)
+	sayRestart    = phrase{"Discard this game? (Y/N)", "放弃本局？(Y/N)"}
+	sayPoints     = phrase{"Merge points: ", "合并得分："}
+	sayBest       = phrase{" (best %d)", "（最高 %d）"}
+	sayRules      = phrase{"Rules: ", "规则："}
+	sayTooSmall   = phrase{"Window too small", "窗口太小"}
+	sayNotSaved   = phrase{"Not saved: ", "未保存："}
+	sayNoSave     = phrase{"No saved game", "没有存档"}
+	saySkipped    = phrase{"Skipped %s: %s", "已跳过 %s：%s"}
+	saySaved      = phrase{"Game saved. To continue, start again and press C, or use -continue.", "游戏已保存。再次启动后按C键，或使用 -continue，即可继续。"}
+
+	helpMove        = phrase{"Arrows move", "方向键 移动"}
+	helpMoveAndUndo = phrase{"Arrows move   U undo", "方向键 移动   U 撤销"}
+	helpUndo        = phrase{"U undo", "U 撤销"}
+	helpLeave       = phrase{"R restart     Esc quit", "R 重新开始    Esc 退出"}
+	helpContinue    = phrase{"C continue a saved game", "C 继续已保存的游戏"}
+	helpOlder       = phrase{"C next saved game", "C 下一个存档"}
+	helpAnswer      = phrase{"Y new game    Other keys cancel", "Y 新游戏      其他键 取消"}
+)
+
+// Why a game cannot be saved, or a saved game opened.
+var (
+	errNoHome       = phrase{"no home folder", "没有主目录"}
+	errNotAFile     = phrase{"not a regular file", "不是普通文件"}
+	errTooLarge     = phrase{"over 10 MiB", "超过 10 MiB"}
+	errNotASave     = phrase{"not a go2048 save", "不是 go2048 存档"}
+	errCutOff       = phrase{"cut off before its moves", "文件不完整，缺少 moves"}
+	errAtLine       = phrase{"line %d: %s", "第 %d 行：%s"}
+	errNewerFormat  = phrase{"format %d needs a newer go2048", "格式 %d 需要更新版本的 go2048"}
+	errBadFormat    = phrase{"bad format number %.24q", "格式编号 %.24q 无效"}
+	errUnexpected   = phrase{"unexpected %.24q", "不应出现 %.24q"}
+	errMissing      = phrase{"no %s before the moves", "moves 之前缺少 %s"}
+	errUnknownRules = phrase{"unknown rules %.24q", "未知规则 %.24q"}
+	errBadSeed      = phrase{"bad seed %.24q", "种子 %.24q 无效"}
+	errNotAMove     = phrase{"%q is not a move", "%q 不是有效的操作"}
+	errUnplayable   = phrase{"move %d (%c) could not have been played", "第 %d 步（%c）不可能走出"}
+)
+
+// systemCauses translates the system's errors that a player is likely to meet.
+var systemCauses = map[syscall.Errno]string{
+	syscall.EACCES:  "没有权限",
+	syscall.EDQUOT:  "超出磁盘配额",
+	syscall.EFBIG:   "文件过大",
+	syscall.EIO:     "读写错误",
+	syscall.ENOENT:  "文件或目录不存在",
+	syscall.ENOSPC:  "磁盘空间不足",
+	syscall.ENOTDIR: "路径不是目录",
+	syscall.EPERM:   "不允许此操作",
+	syscall.EROFS:   "文件系统只读",
+}
+
+// causeOf words err briefly, without the path that would crowd out the cause.
+func causeOf(err error) phrase {
+	var known phrase
+	if errors.As(err, &known) {
+		return known
+	}
+	var errno syscall.Errno
+	if errors.As(err, &errno) {
+		err = errno
+	}
+	if translated, ok := systemCauses[errno]; ok {
+		return phrase{err.Error(), translated}
+	}
+	return phrase{err.Error(), "系统错误（" + err.Error() + "）"}
+}
