@@ -1,0 +1,275 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// A folder is a place for saved games. It does not exist until written to.
+type folder struct {
+	t    testing.TB
+	path string
+}
+
+func newFolder(t testing.TB) folder { return folder{t, filepath.Join(t.TempDir(), "go2048")} }
+
+// open starts a copy of the game on the folder.
+func (f folder) open(seed uint64) *session {
+	return newSession(originalRules, seed, openStore(f.path))
+}
+
+func (f folder) must(err error) {
+	f.t.Helper()
+	if err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+// put writes a file as if so many hours ago.
+func (f folder) put(name, text string, hoursAgo int) {
+	f.t.Helper()
+	path, then := filepath.Join(f.path, name), time.Now().Add(-time.Duration(hoursAgo)*time.Hour)
+	f.must(os.MkdirAll(f.path, 0o700))
+	f.must(os.WriteFile(path, []byte(text), 0o600))
+	f.must(os.Chtimes(path, then, then))
+}
+
+// logs returns the moves of every file but the bests, sorted.
+func (f folder) logs() (logs []string) {
+	entries, _ := os.ReadDir(f.path)
+	for _, entry := range entries {
+		if entry.Name() != "best" {
+			_, log, _ := strings.Cut(readText(f.t, f.path, entry.Name()), "moves ")
+			logs = append(logs, log)
+		}
+	}
+	slices.Sort(logs)
+	return logs
+}
+
+func (f folder) checkLogs(want ...string) {
+	f.t.Helper()
+	if got := f.logs(); !slices.Equal(got, want) {
+		f.t.Errorf("the saved games are %.300q, want %.300q", got, want)
+	}
+}
+
+func TestSavesFromTheFirstMove(t *testing.T) {
+	f := newFolder(t)
+	s := f.open(7)
+	checkLacks(t, typeKeys(s, "su"), "C continue") // both are blocked
+	checkHas(t, typeKeys(s, "c"), "No saved game")
+	s.save()
+	if _, err := os.Stat(f.path); err == nil {
+		t.Error("the folder was made before the first move")
+	}
+
+	s = f.open(42)
+	typeKeys(s, "wasdwwdsu")
+	checkEqual(t, readText(t, s.store.file.path), readText(t, "testdata", "format1.game"))
+	for _, path := range []string{f.path, s.store.file.path, filepath.Join(f.path, "best")} {
+		info, err := os.Stat(path)
+		if f.must(err); info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
+			t.Errorf("%s is not private: %v", path, info.Mode())
+		}
+	}
+}
+
+func TestContinue(t *testing.T) {
+	f := newFolder(t)
+	first := newSession(webRules, 5, openStore(f.path))
+	want := typeKeys(first, "wasdwasduu")
+	log := string(first.game.log)
+
+	second := f.open(7)
+	checkHas(t, typeKeys(second, ""), "Moves: 0\n", "C continue a saved game")
+	checkEqual(t, strings.Replace(typeKeys(second, "c"), "C next saved game\n", "", 1), want)
+	checkSameGame(t, second.game, first.game)
+	checkEqual(t, second.store.file.path, first.store.file.path) // looking moves no file
+
+	afterUndo := typeKeys(second, "u")
+	f.checkLogs(log + "u")
+	checkEqual(t, typeKeys(second, "c"), afterUndo)
+	checkLacks(t, typeKeys(second, "ry"), "Rules: web", "C continue")
+	f.checkLogs()
+}
+
+func TestContinueGoesRoundFromTheLatest(t *testing.T) {
+	f := newFolder(t)
+	f.put("b.game", cleanSave, 3)
+	f.put("a.game", cleanHeader+"was", 2)
+	f.put("notes.txt", cleanHeader+"wa", 1)
+	typeKeys(f.open(7), "w") // a stray game
+
+	s := f.open(7)
+	for _, moves := range []string{"1", "3", "7", "1", "3"} {
+		checkHas(t, typeKeys(s, "c"), "Moves: "+moves+"\n")
+	}
+	typeKeys(s, "d")
+	f.checkLogs("w", "wa", "wasd", "wasdwwdsu")
+	checkHas(t, typeKeys(s, "ry"), "C continue a saved game")
+	f.checkLogs("w", "wa", "wasdwwdsu")
+}
+
+func TestFileGoesWhenTheGameEnds(t *testing.T) {
+	for _, g := range []*game{
+		play(t, newGame(originalRules, 7), pinnedGames[0].moves),
+		mustParse(t, readText(t, "testdata", "combo-2048.game")),
+	} {
+		f := newFolder(t)
+		s := newSession(g.rules, g.seed, openStore(f.path))
+		typeKeys(s, string(g.log))
+		f.checkLogs()
+		checkEqual(t, openStore(f.path).bests[g.rules], g.points)
+		typeKeys(s, "u")
+		f.checkLogs(string(g.log) + "u")
+	}
+}
+
+func TestTwoCopiesOnOneGame(t *testing.T) {
+	// Each step is a copy and its key; "." is the save on quitting.
+	for steps, want := range map[string][]string{
+		"1c 2c 1d 2a":          {"wasa", "wasd"},
+		"1c 1d 2c 2a 1w":       {"wasda", "wasdw"},
+		"1c 1d 2c 1w 1. 2a":    {"wasda", "wasdw"},
+		"1c 1d 2c 2a 1.":       {"wasd", "wasda"},
+		"1c 1d 2c 1w 2r 2y":    {"wasdw"},
+		"1c 1d 2c 2r 2y 1w":    {"wasdw"},
+		"1c 2c 1d 1. 2.":       {"wasd"},
+		"1c 1d 2c 2u 1w 2u 1u": {"wasduu", "wasdwu"},
+	} {
+		t.Run(steps, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("a.game", cleanHeader+"was", 1)
+			copies := map[byte]*session{'1': f.open(1), '2': f.open(2)}
+			for _, step := range strings.Fields(steps) {
+				if s := copies[step[0]]; step[1] == '.' {
+					s.save()
+				} else {
+					typeKeys(s, step[1:])
+				}
+			}
+			f.checkLogs(want...)
+		})
+	}
+}
+
+func TestCopiesRacing(t *testing.T) {
+	for range 10 {
+		f := newFolder(t)
+		first := f.open(42)
+		typeKeys(first, "was")
+		second := f.open(1)
+		typeKeys(second, "c")
+		var both sync.WaitGroup
+		for s, keys := range map[*session]string{first: "du", second: "au"} {
+			both.Add(1)
+			go func() {
+				defer both.Done()
+				typeKeys(s, strings.Repeat(keys, 20))
+			}()
+		}
+		both.Wait()
+		checkHas(t, fmt.Sprint(f.logs()), "was"+strings.Repeat("du", 20), "was"+strings.Repeat("au", 20))
+	}
+}
+
+func TestBests(t *testing.T) {
+	f := newFolder(t)
+	low, high := f.open(7), f.open(7)
+	checkHas(t, typeKeys(high, pinnedGames[0].moves), "Merge points: 2880 (best 2880)")
+	checkHas(t, typeKeys(high, strings.Repeat("u", 250)), "Merge points: 0 (best 2880)")
+	typeKeys(low, "wasd")
+	checkHas(t, typeKeys(f.open(1), ""), "(best 2880)")
+	checkHas(t, typeKeys(newSession(webRules, 1, openStore(f.path)), ""), "(best 0)")
+}
+
+func TestBestsFile(t *testing.T) {
+	fixture := readText(t, "testdata", "format1.best")
+	for _, text := range []string{
+		fixture,
+		"\uFEFF" + strings.ReplaceAll(strings.ToUpper(fixture[1:]), "\n", " \r\n"),
+		"nonsense\nweb lots\nchess 9000" + fixture + "\x00\x00\norig",
+	} {
+		f := newFolder(t)
+		f.put("best", text, 1)
+		typeKeys(newSession(comboRules, 0, openStore(f.path)), pinnedGames[1].moves)
+		bests := openStore(f.path).bests
+		checkEqual(t, [3]int{bests[originalRules], bests[comboRules], bests[webRules]}, [3]int{5120, 2224, 96})
+	}
+}
+
+func TestDamagedSavesAreNamedAndLeft(t *testing.T) {
+	check := func(save, cause string) {
+		f := newFolder(t)
+		f.put("bad.game", save, 1)
+		notice := "Skipped bad.game: " + cause
+		checkHas(t, typeKeys(f.open(1), "c"), "Moves: 0\n", notice+"\nNo saved game")
+
+		f.put("good.game", cleanSave, 2)
+		s := f.open(1)
+		checkHas(t, typeKeys(s, "c"), "Moves: 7\n", notice)
+		checkLacks(t, style{language: chinese}.screenFrame(s.view, windowSize{}), cause, "%!")
+		checkLacks(t, typeKeys(s, "sry"), notice)
+		if readText(t, f.path, "bad.game") != save {
+			t.Errorf("%.100q was changed", save)
+		}
+	}
+	for save, cause := range damagedSaves {
+		check(save, cause)
+	}
+	check(cleanSave+strings.Repeat(" ", 10<<20+1-len(cleanSave)), "over 10 MiB")
+
+	f := newFolder(t)
+	f.must(os.MkdirAll(filepath.Join(f.path, "folder.game"), 0o700))
+	checkHas(t, typeKeys(f.open(1), "c"), "Skipped folder.game: not a regular file")
+}
+
+func TestPlayNeverOutgrowsTheSizeLimit(t *testing.T) {
+	f := newFolder(t)
+	s := f.open(42)
+	s.game.log = []byte(strings.Repeat("wu", (10<<20-len(cleanHeader))/2))
+	typeKeys(s, "w")
+	checkEqual(t, s.store.file.size, 10<<20)
+	typeKeys(s, "asu")
+	f.checkLogs("wasu")
+
+	f.put("padded.game", cleanSave+strings.Repeat("\x00", 10<<20-len(cleanSave)), -1)
+	checkHas(t, typeKeys(f.open(1), "c"), "Moves: 7\n")
+}
+
+func TestSavingFailsAndRecovers(t *testing.T) {
+	f := newFolder(t)
+	s := f.open(42)
+	typeKeys(s, "wa")
+
+	away := folder{t, f.path + ".away"}
+	f.must(os.Rename(f.path, away.path))
+	f.must(os.WriteFile(f.path, nil, 0o600)) // a file in the folder's place stops even root
+	checkHas(t, typeKeys(s, "s"), "Moves: 3\n", "Not saved: ")
+	checkHas(t, typeKeys(s, "dwwd"), "Moves: 7\n", "Not saved: ")
+	away.checkLogs("was") // the open file took one more move before it was missed
+
+	f.must(os.Remove(f.path))
+	f.must(os.Rename(away.path, f.path))
+	checkLacks(t, typeKeys(s, "u"), "Not saved")
+	f.checkLogs("wasdwwdu")
+	checkEqual(t, openStore(f.path).bests[originalRules], 20)
+
+	f.must(os.RemoveAll(f.path))
+	checkLacks(t, typeKeys(s, "d"), "Not saved")
+	f.checkLogs("wasdwwdud")
+}
+
+func TestNoHomeFolder(t *testing.T) {
+	s := newSession(originalRules, 42, openStore(""))
+	checkHas(t, typeKeys(s, "c"), "No saved game")
+	checkHas(t, typeKeys(s, "was"), "Moves: 3\n", "Not saved: no home folder")
+}
