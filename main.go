@@ -1,0 +1,300 @@
+// Go2048 is the 2048 puzzle for the terminal.
+//
+// Slide the tiles with the arrow keys. Equal neighbours merge, and every move
+// that changes the board deals a new 2. Make a 2048 before the board fills up.
+// The score is the largest tile.
+//
+// Usage:
+//
+//	go2048 [flags]
+//
+// U undoes a move, R restarts and Esc quits. Every move is saved: on the next
+// start, C continues the game. "go2048 -h" lists all the keys and flags.
+//
+// Data goes one way. Bytes become keys in keys.go, session.go applies them to
+// the game in board.go, and render.go turns that into a frame.
+package main
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/term"
+)
+
+const version = "1.0.0"
+
+const flagHelp = `Flags:
+  -rules original|combo|web  rules of a new game (default original)
+  -seed N                    seed of the first game, 0 to 18446744073709551615
+  -continue                  start with the latest saved game
+  -save=false                read and write no file
+  -lang en|zh                language (default: the locale's)
+  -color auto|always|never   coloured tiles (default auto)
+  -ascii                     draw the grid with + - |
+  -version                   print the version
+  -h                         print this help
+`
+
+const help = `Usage: go2048 [flags]
+
+Slide the tiles, merge equal neighbours, and make a 2048.
+
+Keys, in either case:
+  arrows, W A S D, H J K L   move
+  U                          undo
+  R                          new game; Y confirms, if one is under way
+  C                          before a move: show a saved game; again, an older
+  Esc, Q, Ctrl-C, Ctrl-D, Ctrl-\   quit
+  Ctrl-Z, Ctrl-L             suspend, redraw
+
+` + flagHelp
+
+var stdin, stdout = int(os.Stdin.Fd()), int(os.Stdout.Fd())
+
+func main() {
+	debug.SetGCPercent(25) // little is live: by default, old frames would be half the memory in use
+	opts, err := parseFlags(os.Args[1:], term.IsTerminal(stdin))
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "go2048: %v\n\n%s", err, flagHelp)
+		os.Exit(2)
+	}
+	if err := run(opts); err != nil && err != errQuit && !isClosed(err) {
+		fmt.Fprintf(os.Stderr, "go2048: %v\n", err)
+		os.Exit(1)
+	}
+}
+
+func run(opts options) error {
+	if opts.printOnly != "" {
+		_, err := fmt.Print(opts.printOnly)
+		return err
+	}
+	restoreCodes, obeysCodes := enableCodes()
+	defer restoreCodes()
+	t := newTerminal(obeysCodes && os.Getenv("TERM") != "dumb")
+
+	var saves *store
+	if opts.save {
+		saves = openStore(saveFolder())
+	}
+	p := program{
+		terminal: t,
+		decoder:  decoder{doubleByte: localeCharset().doubleByte()},
+		session:  newSession(opts.rules, opts.seed, saves),
+		style:    opts.style(t.display),
+	}
+	if opts.resume {
+		p.session.press(keyContinue)
+	}
+
+	if err := t.enterRawMode(); err != nil {
+		return err
+	}
+	defer p.leave()
+	return p.loop()
+}
+
+// enterRawMode makes stdin deliver each key at once, unechoed, and takes over
+// the screen. It is called again whenever a shell may have had the terminal.
+func (t *terminal) enterRawMode() error {
+	if !t.keyboard {
+		return nil
+	}
+	previous, err := term.MakeRaw(stdin)
+	if err != nil {
+		return fmt.Errorf("cannot put the terminal into raw mode: %w", err)
+	}
+	t.original, t.taken = cmp.Or(t.original, previous), true
+	if t.fullScreen {
+		os.Stdout.WriteString(takeScreen) // if this fails, so will the first frame
+		t.measure()
+	}
+	return nil
+}
+
+// restore undoes enterRawMode. It fails only if the terminal has gone, and
+// then there is nobody to tell.
+func (t *terminal) restore() {
+	if !t.taken {
+		return
+	}
+	if t.fullScreen {
+		os.Stdout.WriteString(giveScreenBack)
+	}
+	term.Restore(stdin, t.original)
+	t.taken = false
+}
+
+// A program joins the stages that lead from a byte to a frame.
+type program struct {
+	terminal *terminal
+	decoder  decoder
+	session  *session
+	style    style
+	stale    bool // the event in hand has outdated the frame
+}
+
+// loop plays until a quit key, a signal or the end of input.
+func (p *program) loop() error {
+	err := p.draw()
+	for err == nil {
+		err = p.handle(p.terminal.next(p.decoder.wait()))
+		if err == nil && p.stale && p.terminal.fullScreen {
+			err = p.draw() // a burst of keys shares one frame
+		}
+	}
+	return err
+}
+
+func (p *program) handle(e event) error {
+	p.stale = e.redraw
+	if e.silence {
+		return p.press(p.decoder.silence())
+	}
+	for _, b := range e.input {
+		if err := p.press(p.decoder.feed(b)); err != nil {
+			return err
+		}
+	}
+	return e.err
+}
+
+func (p *program) press(k key) error {
+	hidden := p.terminal.window.tooSmall()
+	answers := p.session.asking && !hidden // any key answers the restart question
+	switch {
+	case k == noKey:
+	case k == keyQuit && !answers:
+		return errQuit
+	case k == keySuspend && !answers:
+		p.stale = true
+		return p.terminal.suspend()
+	case hidden || p.session.press(k):
+		p.stale = true
+		if !p.terminal.fullScreen {
+			return p.draw() // a bot counts on a frame for each key
+		}
+	}
+	return nil
+}
+
+func (p *program) draw() error {
+	t, v := p.terminal, p.session.view
+	if t.fullScreen {
+		_, err := os.Stdout.WriteString(p.style.screenFrame(v, t.window))
+		return err
+	}
+	if err := t.print(os.Stdout, p.style.plainFrame(v)); err != nil {
+		return err
+	}
+	if !t.keyboard && v.game.ended() {
+		return errQuit // "yes wasd | go2048" must come to an end
+	}
+	return t.print(os.Stderr, p.style.plainNotices(v))
+}
+
+// leave gives the terminal back, with the final board beneath the shell's text.
+func (p *program) leave() {
+	t := p.terminal
+	t.restore()
+	p.session.save() // saving may work again, or another copy may have taken the file
+	if t.fullScreen {
+		t.print(os.Stdout, p.style.finalFrame(p.session.view))
+	}
+	t.print(os.Stderr, p.style.farewell(p.session.view))
+}
+
+// options is what the command line asks for.
+type options struct {
+	rules       *ruleSet
+	seed        uint64
+	resume      bool
+	save        bool
+	lang, color string
+	ascii       bool
+	printOnly   string // the help or the version, in place of a game
+}
+
+// parseFlags reads the command line. Only games played at a keyboard are saved.
+func parseFlags(args []string, keyboard bool) (options, error) {
+	opts := options{rules: originalRules, seed: rand.Uint64(), save: true}
+	var showVersion bool
+	flags := flag.NewFlagSet("go2048", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.Func("rules", "", func(value string) error {
+		if opts.rules = rulesNamed(value); opts.rules == nil {
+			return errors.New("want original, combo or web")
+		}
+		return nil
+	})
+	flags.Func("seed", "", func(value string) (err error) {
+		// Base 10, as in a save: flag.Uint64 would take 010 for 8.
+		if opts.seed, err = strconv.ParseUint(value, 10, 64); err != nil {
+			return errors.New("want a whole number from 0 to 18446744073709551615")
+		}
+		return nil
+	})
+	flags.Func("lang", "", oneOf(&opts.lang, "en", "zh"))
+	flags.Func("color", "", oneOf(&opts.color, "auto", "always", "never"))
+	flags.BoolFunc("continue", "", onOrOff(&opts.resume))
+	flags.BoolFunc("save", "", onOrOff(&opts.save))
+	flags.BoolFunc("ascii", "", onOrOff(&opts.ascii))
+	flags.BoolFunc("version", "", onOrOff(&showVersion))
+
+	switch err := flags.Parse(args); {
+	case err == flag.ErrHelp:
+		opts.printOnly = help
+	case err != nil:
+		return opts, err
+	case flags.NArg() > 0:
+		return opts, fmt.Errorf("unexpected argument %q: only flags are allowed", flags.Arg(0))
+	case showVersion:
+		opts.printOnly = "go2048 " + version + "\n"
+	case opts.resume && !opts.save:
+		return opts, errors.New("-continue needs saving, which -save=false turns off")
+	case opts.resume && !keyboard:
+		return opts, errors.New("-continue needs saving, which is off when stdin is not a terminal")
+	}
+	opts.save = opts.save && keyboard
+	return opts, nil
+}
+
+func oneOf(target *string, allowed ...string) func(string) error {
+	return func(value string) error {
+		if *target = strings.ToLower(value); !slices.Contains(allowed, *target) {
+			last := len(allowed) - 1
+			return fmt.Errorf("want %s or %s", strings.Join(allowed[:last], ", "), allowed[last])
+		}
+		return nil
+	}
+}
+
+func onOrOff(target *bool) func(string) error {
+	return func(value string) (err error) {
+		if *target, err = strconv.ParseBool(strings.ToLower(value)); err != nil {
+			return errors.New("want true or false")
+		}
+		return nil
+	}
+}
+
+// style settles what the flags leave to the environment.
+func (opts options) style(display bool) style {
+	s := style{ascii: opts.ascii || !localeCharset().showsUTF8()}
+	if opts.lang == "zh" || opts.lang == "" && !s.ascii && localeLanguage() == chinese {
+		s.language = chinese
+	}
+	auto := display && os.Getenv("NO_COLOR") == "" && !strings.HasPrefix(os.Getenv("TERM"), "vt")
+	s.color = opts.color == "always" || opts.color != "never" && auto
+	return s
+}

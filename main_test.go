@@ -1,0 +1,395 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// piped runs a command with no terminal at all.
+func piped(t *testing.T, input string, words ...string) (stdout, stderr string, status int) {
+	t.Helper()
+	var out, errOut strings.Builder
+	cmd := command(t, words...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = strings.NewReader(input), &out, &errOut, time.Second
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	status = exitStatus(cmd)
+	return out.String(), errOut.String(), status
+}
+
+func TestWholeGameByArrows(t *testing.T) {
+	const final = `┌-------┬-------┬-------┬-------┐
+│2      │4      │8      │2      │
+├-------┼-------┼-------┼-------┤
+│16     │32     │128    │4      │
+├-------┼-------┼-------┼-------┤
+│2      │256    │8      │16     │
+├-------┼-------┼-------┼-------┤
+│4      │16     │4      │2      │
+└-------┴-------┴-------┴-------┘
+Score: 256
+Moves: 250
+Empty cells: 0
+`
+	c := start(t, "go2048", "-seed", "7").ready()
+	for i, letter := range pinnedGames[0].moves {
+		c.send(asArrows.Replace(string(letter))).expect(fmt.Sprintf("Moves: %d\n", i+1))
+	}
+	c.expect(final + "Game over, press Q to quit\n")
+	checkEqual(t, len(c.screen.modes), 3) // the alternate screen, no cursor, bracketed paste
+	checkEqual(t, c.send("\x1b").finish(0), final+"Merge points: 2880 (best 2880)")
+	checkEqual(t, fmt.Sprint(c.screen.faults), "[]")
+}
+
+func TestNoKeyOfABurstIsLost(t *testing.T) {
+	c := start(t, "go2048", "-seed", "7").ready()
+	go c.master.WriteString(strings.Repeat("\x1b[Au", 5000) + asArrows.Replace(pinnedGames[0].moves) + "q")
+	checkHas(t, c.finish(0), "Moves: 250\n", "Merge points: 2880")
+}
+
+func TestArrowsSplitAcrossReads(t *testing.T) {
+	c := start(t, "go2048", "-seed", "42").ready()
+	for _, b := range []byte(asArrows.Replace("wasd")) {
+		time.Sleep(time.Millisecond)
+		c.send(string(b))
+	}
+	c.expect("Moves: 4\n")
+}
+
+func TestStalledPasteIsNotPlayed(t *testing.T) {
+	c := start(t, "go2048", "-seed", "42").ready().send("\x1b[200~wasd")
+	time.Sleep(2 * sequenceWait)
+	checkHas(t, c.send("wasdq\x1b[201~wq").finish(0), "Moves: 1\n")
+}
+
+func TestEveryWayOutRestoresTheTerminal(t *testing.T) {
+	for _, way := range []any{
+		"\x1b", "\x1b\x1b", "q", "Q", "\x03", "\x04", "\x1c",
+		syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT,
+	} {
+		t.Run(fmt.Sprintf("%q", way), func(t *testing.T) {
+			c := start(t, "go2048", "-seed", "42").ready().send("w").expect("Moves: 1\n")
+			switch way := way.(type) {
+			case string:
+				c.send(way)
+			case syscall.Signal:
+				c.must(c.cmd.Process.Signal(way))
+			}
+			checkHas(t, c.finish(0), "┘\nScore: 2\nMoves: 1\n", "press C, or use -continue")
+		})
+	}
+}
+
+func TestPanicRestoresTheTerminal(t *testing.T) {
+	c := start(t, "GO2048_TEST_PANIC=1", os.Args[0], "-seed", "42").ready()
+	checkHas(t, c.send("w").finish(2), "panic: ")
+}
+
+func TestBoardIsLeftOnce(t *testing.T) {
+	for _, noAltScreen := range []bool{false, true} {
+		c := newConsole(t, windowSize{80, 24})
+		c.screen.noAltScreen = noAltScreen
+		c.screen.write("$ go2048\r\n")
+		screen := c.start(command(t, "go2048")).ready().send("q").finish(0)
+		checkEqual(t, strings.Count(screen, "Score: "), 1)
+		checkEqual(t, strings.HasPrefix(screen, "$ go2048\n┌"), !noAltScreen)
+		checkLacks(t, screen, "Esc quit", "-continue")
+	}
+}
+
+func TestBrokenStdout(t *testing.T) {
+	c := start(t, "sh", "-c", `{ go2048; echo "status $?" >&2; } | { head -1; exec <&-; echo closed; }`)
+	screen := c.expect("┐\nclosed").send("u").finish(0)
+	checkHas(t, screen, "status 0")
+	checkLacks(t, screen, "go2048:")
+
+	if _, err := os.Stat("/dev/full"); err == nil {
+		checkHas(t, start(t, "sh", "-c", "go2048 >/dev/full").finish(1), "no space left on device")
+	}
+}
+
+func TestSignalEndsABlockedWrite(t *testing.T) {
+	c, cmd := newConsole(t, windowSize{}), command(t, "go2048")
+	unread, err := cmd.StdoutPipe()
+	c.must(err)
+	c.start(cmd).send(strings.Repeat("u", 1000)) // far more frames than a pipe holds
+	_, err = io.ReadFull(unread, make([]byte, 2000))
+	c.must(err)
+	c.must(cmd.Process.Signal(syscall.SIGTERM))
+	c.finish(0)
+}
+
+func TestClosedTerminal(t *testing.T) {
+	// The shell takes the SIGHUP, so the second game has only its reads to go by.
+	for _, words := range [][]string{{"go2048"}, {"sh", "-c", "trap : HUP; go2048; exit $?"}} {
+		c := start(t, words...).expect("Esc quit")
+		c.master.Close()
+		checkEqual(t, exitStatus(c.cmd), 0)
+	}
+}
+
+func TestSuspendAndContinue(t *testing.T) {
+	// The inner shell waits in the game's process group, as the go tool does.
+	c := start(t, "sh", "-mc", `sh -c "go2048 -seed 42; true"; for i in 1 2; do echo prompt $i; read x; fg; done`).ready()
+	for i, letter := range []string{"w", "a"} {
+		moves := fmt.Sprintf("Moves: %d\n", i+1)
+		c.send(letter).expect(moves).send("\x1a").expect(fmt.Sprint("prompt ", i+1))
+		c.checkRestored()
+		c.send("\n").expect(moves)
+	}
+	checkHas(t, c.send("sq").finish(0), "Moves: 3\n")
+}
+
+func TestSuspendWithNoJobControl(t *testing.T) {
+	for _, words := range [][]string{{"go2048", "-seed", "42"}, {"sh", "-c", "go2048 -seed 42; true"}} {
+		c := start(t, words...).ready().send("\x1a")
+		c.readUntil("the return", func() bool { return strings.Count(c.output.String(), "\x1b[?1049h") == 2 })
+		checkHas(t, c.send("w").expect("Moves: 1\n").send("q").finish(0), "Moves: 1\n")
+	}
+}
+
+func TestRedraw(t *testing.T) {
+	c := start(t, "go2048").expect("Esc quit")
+	c.screen.cells = nil
+	c.send("\x0c").expect("Esc quit")
+
+	// After a stop from outside, the shell has had the terminal and changed it.
+	c.screen.cells = nil
+	raw := c.modes()
+	stty := command(t, "stty", "echo", "icanon", "-icrnl", "erase", "x")
+	stty.Stdin = c.master
+	c.must(stty.Run())
+	c.must(c.cmd.Process.Signal(syscall.SIGCONT))
+	if c.expect("Esc quit"); c.modes() == raw {
+		t.Error("stty changed nothing")
+	}
+	c.send("q").finish(0)
+}
+
+func TestResize(t *testing.T) {
+	c := start(t, "go2048", "-seed", "42").ready().send("wr").expect("Other keys cancel")
+	c.resize(windowSize{20, 5})
+	c.expect("Window too small")
+	frames := strings.Count(c.output.String(), "\x1b[H")
+	c.send("yas").readUntil("a frame", func() bool { return strings.Count(c.output.String(), "\x1b[H") > frames })
+	c.resize(windowSize{33, 12})
+	c.expect("┘\nScore: 2\nMoves: 1\nDiscard this game?").send("na").expect("Moves: 2\nEmpty cells")
+	c.resize(windowSize{80, 24})
+	c.expect("Moves: 2\n", "Esc quit").send("r").expect("Other keys cancel")
+	c.resize(windowSize{20, 5})
+	c.expect("Window too small")
+	checkEqual(t, fmt.Sprint(c.screen.faults), "[]")
+	checkHas(t, c.send("q").finish(0), "Moves: 2\n")
+}
+
+func TestUnknownWindowSize(t *testing.T) {
+	c := newConsole(t, windowSize{}).start(command(t, "go2048", "-seed", "42"))
+	c.ready().send("w").expect("Moves: 1\n", "Esc quit").send("q").finish(0)
+}
+
+func TestLooksFollowTheEnvironment(t *testing.T) {
+	for line, want := range map[string]string{
+		"go2048":                                  "┌ Score color",
+		"LANG=C go2048":                           "┌ Score color",
+		"LANG=zh_CN.UTF-8 go2048":                 "┌ 分数 color",
+		"LANG=zh_TW.utf8@x go2048":                "┌ 分数 color",
+		"LANG=zh_CN go2048 -lang EN":              "┌ Score color",
+		"LANG=zh_CN LC_MESSAGES=C go2048":         "┌ Score color",
+		"LC_MESSAGES=C LC_ALL=zh_CN go2048":       "┌ 分数 color",
+		"LANG=zh_CN.GBK go2048":                   "+ Score color",
+		"LANG=zh_CN.GBK LC_CTYPE=UTF-8 go2048":    "┌ 分数 color",
+		"LC_CTYPE=de_DE.ISO-8859-15@euro go2048":  "+ Score color",
+		"LANG=zh_CN.UTF-8 go2048 -ascii":          "+ Score color",
+		"go2048 -ascii -lang zh":                  "+ 分数 color",
+		"NO_COLOR=1 go2048":                       "┌ Score",
+		"NO_COLOR= go2048 -color auto":            "┌ Score color",
+		"NO_COLOR=1 go2048 -color Always":         "┌ Score color",
+		"TERM=vt220 go2048":                       "┌ Score",
+		"TERM=dumb go2048":                        "┌ Score",
+		"TERM=dumb go2048 -color always -lang ZH": "┌ 分数 color",
+		"go2048 -color never":                     "┌ Score",
+	} {
+		t.Run(line, func(t *testing.T) {
+			looks := strings.Fields(want)
+			c := start(t, strings.Fields(line)...).expect(looks[0]+"-------", looks[1])
+			checkEqual(t, strings.Contains(c.output.String(), "48;5;"), len(looks) == 3)
+		})
+	}
+}
+
+func TestDumbTerminal(t *testing.T) {
+	f := newFolder(t)
+	c := newConsole(t, windowSize{}).start(command(t, f.env(), "TERM=dumb", "go2048", "-seed", "42"))
+	c.ready().send("wrnq").finish(0)
+	output := c.output.String()
+	checkEqual(t, strings.Count(output, "\r\n"), 4*14+1)
+	checkHas(t, output, "\r\nDiscard this game?", "use -continue")
+	checkLacks(t, output, "\x1b")
+	start(t, f.env(), "TERM=dumb", "go2048").expect("C continue a saved game").send("c").expect("Moves: 1\n")
+}
+
+func TestPlainFrames(t *testing.T) {
+	const afterWASD = `┌-------┬-------┬-------┬-------┐
+│       │       │       │2      │
+├-------┼-------┼-------┼-------┤
+│       │       │       │       │
+├-------┼-------┼-------┼-------┤
+│       │       │2      │4      │
+├-------┼-------┼-------┼-------┤
+│       │       │       │4      │
+└-------┴-------┴-------┴-------┘
+Score: 4
+Moves: 4
+Empty cells: 12
+
+Merge points: 8
+`
+	f := newFolder(t)
+	for input, frames := range map[string]int{"wasd": 5, "w a\r\nS\x1a\x1b[Cc\x1b": 5, "suwwuasdqw": 9} {
+		stdout, stderr, status := piped(t, input, f.env(), "go2048", "-seed", "7")
+		if !strings.HasSuffix(stdout, afterWASD) || strings.Count(stdout, "\n") != 14*frames || stderr != "" || status != 0 {
+			t.Errorf("%q gives status %d, stderr %q and:\n%s", input, status, stderr, stdout)
+		}
+	}
+	if _, err := os.Stat(f.path); err == nil {
+		t.Error("a piped game was saved")
+	}
+}
+
+func TestPipedRunsEnd(t *testing.T) {
+	for script, last := range map[string]string{
+		"go2048 </dev/null":                           "Empty cells: 14\n\nMerge points: 0\n",
+		"yes wasd | go2048 -seed 7":                   "Game over, press Q to quit\nMerge points: 2880\n",
+		"yes wu | go2048 | head -1":                   "┐\n",
+		"yes wasd | go2048 -rules COMBO -seed 0":      "Merge points: 2224\n",
+		"{ cat; yes; } | go2048 -rules combo -seed 1": "\nYou win\nMerge points: 18892\n",
+	} {
+		winningMoves := mustParse(t, readText(t, "testdata", "combo-2048.game")).log
+		stdout, stderr, status := piped(t, string(winningMoves), "sh", "-c", script)
+		if !strings.HasSuffix(stdout, last) || strings.Contains(stderr, "go2048") || status != 0 {
+			t.Errorf("%s: status %d, stderr %q, and at the end:\n%s", script, status, stderr, stdout[max(len(stdout)-600, 0):])
+		}
+	}
+}
+
+func TestBotAlternatesKeyAndFrame(t *testing.T) {
+	cmd := command(t, "go2048", "-seed", "7")
+	keys, _ := cmd.StdinPipe()
+	output, _ := cmd.StdoutPipe()
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer time.AfterFunc(patience, func() { cmd.Process.Kill() }).Stop()
+	lines := bufio.NewScanner(output)
+	for turn, frame := 0, ""; !strings.Contains(frame, "Game over"); turn++ {
+		if frame = ""; turn > 0 {
+			keys.Write([]byte{"dwas"[turn%4]})
+		}
+		for range 14 {
+			if !lines.Scan() {
+				t.Fatalf("no whole frame for key %d:\n%s", turn, frame)
+			}
+			frame += lines.Text() + "\n"
+		}
+	}
+	checkEqual(t, exitStatus(cmd), 0)
+}
+
+func TestGamesDifferWithoutASeed(t *testing.T) {
+	first, _, _ := piped(t, "wasdwasdwasdwasd", "go2048")
+	if second, _, _ := piped(t, "wasdwasdwasdwasd", "go2048"); first == second {
+		t.Errorf("two runs gave the same:\n%s", first)
+	}
+}
+
+func TestBadFlags(t *testing.T) {
+	for args, want := range map[string][]string{
+		"-size 5":                    {"-size", "-rules original|combo|web"},
+		"-rules chess":               {`"chess"`, "-rules: want original, combo or web"},
+		"-lang fr":                   {`"fr"`, "-lang: want en or zh"},
+		"-color red":                 {`"red"`, "-color: want auto, always or never"},
+		"-seed -1":                   {`"-1"`, "-seed: want a whole number"},
+		"-seed 18446744073709551616": {"from 0 to 18446744073709551615"},
+		"-seed":                      {"needs an argument: -seed"},
+		"-save=maybe":                {`"maybe"`, "-save: want true or false"},
+		"-save false":                {`unexpected argument "false"`},
+		"-continue -save=fAlse":      {"-continue needs saving"},
+	} {
+		c := start(t, strings.Fields("go2048 "+args)...)
+		checkHas(t, c.finish(2), want...)
+		checkLacks(t, c.output.String(), "\x1b")
+	}
+	stdout, stderr, status := piped(t, "", "go2048", "-continue")
+	checkHas(t, stderr, "stdin is not a terminal")
+	checkEqual(t, fmt.Sprint(stdout, status), "2")
+}
+
+func TestHelpAndVersion(t *testing.T) {
+	for arg, want := range map[string][]string{
+		"-h":       {"arrows, W A S D, H J K L", "Ctrl-Z", "-rules", "-seed", "-continue", "-save=false", "-lang", "-color", "-ascii", "-version"},
+		"-version": {"go2048 1."},
+	} {
+		stdout, stderr, status := piped(t, "", "go2048", arg)
+		checkHas(t, stdout, want...)
+		checkEqual(t, fmt.Sprint(stderr, status), "0")
+	}
+}
+
+func TestWhereGamesAreSaved(t *testing.T) {
+	home := t.TempDir()
+	f := folder{t, filepath.Join(home, ".local", "state", "go2048")}
+	start(t, "HOME="+home, "go2048", "-continue", "-seed", "42").expect("No saved game").send("wasq").finish(0)
+	f.checkLogs("was")
+
+	screen := start(t, "HOME="+home, "go2048", "-save=false", "-seed", "42").ready().send("cwq").finish(0)
+	checkHas(t, screen, "Moves: 1\n")
+	checkLacks(t, screen, "best", "saved")
+	f.checkLogs("was")
+
+	c := start(t, "HOME=", "go2048", "-seed", "42").ready().send("wa").expect("Moves: 2\n", "Not saved: no home folder")
+	checkHas(t, c.send("q").finish(0), "Not saved: no home folder")
+}
+
+func TestKillLosesNoMoveThatWasShown(t *testing.T) {
+	f, moves := newFolder(t), pinnedGames[0].moves
+	for played := 0; played < 200; {
+		c := start(t, f.env(), "go2048", "-continue", "-seed", "7").expect(fmt.Sprintf("Moves: %d\n", played))
+		shown := played + 1 + played%3
+		c.send(moves[played:shown]).expect(fmt.Sprintf("Moves: %d\n", shown))
+		c.send(moves[shown : shown+played%4]) // these race with the kill
+		c.cmd.Process.Kill()
+		c.close()
+
+		logs := f.logs()
+		if len(logs) != 1 || len(logs[0]) < shown || !strings.HasPrefix(moves, logs[0]) {
+			t.Fatalf("with %d moves shown, the saved games are %q", shown, logs)
+		}
+		played = len(logs[0])
+	}
+}
+
+func TestQuittingSavesAGameThatAnotherCopyTook(t *testing.T) {
+	f := newFolder(t)
+	first := start(t, f.env(), "go2048", "-seed", "42").ready().send("was").expect("Moves: 3\n")
+	start(t, f.env(), "go2048", "-continue").ready().send("uq").finish(0)
+	first.send("q").finish(0)
+	f.checkLogs("was", "wasu")
+}
+
+func TestFailingWritesKeepTheEarlierSave(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", cleanSave, 1)
+	c := start(t, f.env(), "sh", "-c", "ulimit -f 0; exec go2048 -continue").ready()
+	c.send("su").expect("Moves: 7\n", "Not saved: file too large").send("q").finish(0)
+	f.checkLogs("wasdwwdsu")
+}
