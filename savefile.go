@@ -50,6 +50,9 @@ func readSave(path string) (*game, int64, error) {
 // parseSave replays a save. It forgives what editors and power cuts do to a
 // text file, but never guesses at a game.
 func parseSave(data []byte) (*game, error) {
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		return nil, errUTF16
+	}
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	data = bytes.TrimRightFunc(data, func(r rune) bool { return r == 0 || unicode.IsSpace(r) })
 	p := saveParser{rest: data}

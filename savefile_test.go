@@ -78,6 +78,7 @@ var damagedSaves = map[string]string{
 	"":                             "cut off before its moves",
 	"\x00\x00\x00":                 "cut off before its moves",
 	"go2048 save 1\nrules orig":    "cut off before its moves",
+	"\xff\xfeg\x00o\x00":           "saved as UTF-16, not UTF-8",
 	"shopping list":                "not a go2048 save",
 	"\x89PNG\r\n\x1a\n":            "not a go2048 save",
 	"go2048 save 2\nanything":      "line 1: format 2 needs a newer go2048",

@@ -70,6 +70,7 @@ var (
 	errNotAFile     = phrase{"not a regular file", "不是普通文件"}
 	errTooLarge     = phrase{"over 10 MiB", "超过 10 MiB"}
 	errNotASave     = phrase{"not a go2048 save", "不是 go2048 存档"}
+	errUTF16        = phrase{"saved as UTF-16, not UTF-8", "编码是 UTF-16，而不是 UTF-8"}
 	errCutOff       = phrase{"cut off before its moves", "文件不完整，缺少 moves"}
 	errAtLine       = phrase{"line %d: %s", "第 %d 行：%s"}
 	errNewerFormat  = phrase{"format %d needs a newer go2048", "格式 %d 需要更新版本的 go2048"}
