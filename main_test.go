@@ -90,6 +90,11 @@ func TestEveryWayOutRestoresTheTerminal(t *testing.T) {
 	}
 }
 
+func TestQuitKeyOnlyCancelsTheQuestion(t *testing.T) {
+	c := start(t, "go2048", "-seed", "42").ready()
+	checkHas(t, c.send("wrqaq").finish(0), "Moves: 2\n")
+}
+
 func TestPanicRestoresTheTerminal(t *testing.T) {
 	c := start(t, "GO2048_TEST_PANIC=1", os.Args[0], "-seed", "42").ready()
 	checkHas(t, c.send("w").finish(2), "panic: ")
@@ -148,6 +153,13 @@ func TestSuspendAndContinue(t *testing.T) {
 		c.send("\n").expect(moves)
 	}
 	checkHas(t, c.send("sq").finish(0), "Moves: 3\n")
+}
+
+func TestKillWhileSuspended(t *testing.T) {
+	// This is how a shell's "kill %1" ends a stopped job.
+	script := `go2048; jobs -p >"$HOME/job"; read job <"$HOME/job"; kill $job; bg; while kill -0 $job; do sleep 0.05; done`
+	c := start(t, "sh", "-mc", script).ready()
+	checkHas(t, c.send("\x1a").finish(0), "Score: 2")
 }
 
 func TestSuspendWithNoJobControl(t *testing.T) {

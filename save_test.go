@@ -200,7 +200,7 @@ func TestBestsFile(t *testing.T) {
 	} {
 		f := newFolder(t)
 		f.put("best", text, 1)
-		typeKeys(newSession(comboRules, 0, openStore(f.path)), pinnedGames[1].moves)
+		f.must(openStore(f.path).save(play(t, newGame(comboRules, 0), pinnedGames[1].moves)))
 		bests := openStore(f.path).bests
 		checkEqual(t, [3]int{bests[originalRules], bests[comboRules], bests[webRules]}, [3]int{5120, 2224, 96})
 	}
@@ -266,6 +266,10 @@ func TestSavingFailsAndRecovers(t *testing.T) {
 	f.must(os.RemoveAll(f.path))
 	checkLacks(t, typeKeys(s, "d"), "Not saved")
 	f.checkLogs("wasdwwdud")
+	typeKeys(s, "awsd")
+	if best := openStore(f.path).bests[originalRules]; best <= 20 || best != s.game.points {
+		t.Errorf("in the new folder the best is %d, with %d points", best, s.game.points)
+	}
 }
 
 func TestNoHomeFolder(t *testing.T) {

@@ -169,8 +169,9 @@ func (t *terminal) suspend() error {
 	stopJob()
 	// The stop can come after stopJob returns, or never if no shell does job
 	// control. Again steps are counted, so that time spent stopped is not.
-	for step := 0; step < 20 && !received(t.resumed); step++ {
-		time.Sleep(10 * time.Millisecond)
+	for step, resumed := 0, false; step < 20 && !resumed; step++ {
+		resumed = received(t.resumed)
+		time.Sleep(10 * time.Millisecond) // also for a signal that came with SIGCONT
 	}
 	if received(t.quit) { // "kill %1" continues a job only for it to end
 		return errQuit
