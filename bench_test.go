@@ -134,16 +134,16 @@ func longSave(t testing.TB, letters int) string {
 }
 
 func BenchmarkMoveInALongGame(b *testing.B) {
-	var sessions [2]*session
+	var copies [2]*controller
 	for i, letters := range []int{10, 100_000} {
 		f := newFolder(b)
 		f.put("a.game", longSave(b, letters), 1)
-		sessions[i] = f.open(1)
-		typeKeys(sessions[i], "cu")
+		copies[i] = f.open(1)
+		typeKeys(copies[i], "cu")
 	}
 	var times [2][]time.Duration
 	for range b.N {
-		for i, s := range sessions {
+		for i, s := range copies {
 			// Each game starts from its own length again, whatever b.N is.
 			letters, file := len(s.game.log), s.store.file
 			times[i] = append(times[i], timed(func() {

@@ -11,8 +11,8 @@
 // U undoes a move, R restarts and Esc quits. Every move is saved: on the next
 // start, C continues the game. "go2048 -h" lists all the keys and flags.
 //
-// Data goes one way. Bytes become keys in keys.go, session.go applies them to
-// the game in board.go, and render.go turns that into a frame.
+// Data goes one way. Bytes become keys in keys.go, controller.go applies them
+// to the game in board.go, and render.go turns that into a frame.
 package main
 
 import (
@@ -54,7 +54,7 @@ Keys, in either case:
   U                          undo
   R                          new game; Y confirms, if one is under way
   C                          before a move: show a saved game; again, an older
-  Esc, Q, Ctrl-C, Ctrl-D, Ctrl-\   quit
+  Esc, Q                     quit; so do Ctrl-C, Ctrl-D and Ctrl-\
   Ctrl-Z, Ctrl-L             suspend, redraw
 
 ` + flagHelp
@@ -88,13 +88,13 @@ func run(opts options) error {
 		saves = openStore(saveFolder())
 	}
 	p := program{
-		terminal: t,
-		decoder:  decoder{doubleByte: localeCharset().doubleByte()},
-		session:  newSession(opts.rules, opts.seed, saves),
-		style:    opts.style(t.display),
+		terminal:   t,
+		decoder:    decoder{doubleByte: localeCharset().doubleByte()},
+		controller: newController(opts.rules, opts.seed, saves),
+		style:      opts.style(t.display),
 	}
 	if opts.resume {
-		p.session.press(keyContinue)
+		p.controller.press(keyContinue)
 	}
 
 	if err := t.enterRawMode(); err != nil {
@@ -137,11 +137,11 @@ func (t *terminal) restore() {
 
 // A program joins the stages that lead from a byte to a frame.
 type program struct {
-	terminal *terminal
-	decoder  decoder
-	session  *session
-	style    style
-	stale    bool // the event in hand has outdated the frame
+	terminal   *terminal
+	decoder    decoder
+	controller *controller
+	style      style
+	stale      bool // the event in hand has outdated the frame
 }
 
 // loop plays until a quit key, a signal or the end of input.
@@ -169,9 +169,10 @@ func (p *program) handle(e event) error {
 	return e.err
 }
 
+// press takes the keys that concern the terminal, and passes on the rest.
 func (p *program) press(k key) error {
 	hidden := p.terminal.window.tooSmall()
-	answers := p.session.asking && !hidden // any key answers the restart question
+	answers := p.controller.asking && !hidden // any key answers the restart question
 	switch {
 	case k == noKey:
 	case k == keyQuit && !answers:
@@ -179,7 +180,7 @@ func (p *program) press(k key) error {
 	case k == keySuspend && !answers:
 		p.stale = true
 		return p.terminal.suspend()
-	case hidden || p.session.press(k):
+	case hidden || p.controller.press(k): // a hidden board takes no keys
 		p.stale = true
 		if !p.terminal.fullScreen {
 			return p.draw() // a bot counts on a frame for each key
@@ -189,7 +190,7 @@ func (p *program) press(k key) error {
 }
 
 func (p *program) draw() error {
-	t, v := p.terminal, p.session.view
+	t, v := p.terminal, p.controller.view
 	if t.fullScreen {
 		_, err := os.Stdout.WriteString(p.style.screenFrame(v, t.window))
 		return err
@@ -207,11 +208,11 @@ func (p *program) draw() error {
 func (p *program) leave() {
 	t := p.terminal
 	t.restore()
-	p.session.save() // saving may work again, or another copy may have taken the file
+	p.controller.save() // saving may work again, or another copy may have taken the file
 	if t.fullScreen {
-		t.print(os.Stdout, p.style.finalFrame(p.session.view))
+		t.print(os.Stdout, p.style.finalFrame(p.controller.view))
 	}
-	t.print(os.Stderr, p.style.farewell(p.session.view))
+	t.print(os.Stderr, p.style.farewell(p.controller.view))
 }
 
 // options is what the command line asks for.

@@ -90,7 +90,8 @@ func (s style) screenFrame(v view, window windowSize) string {
 		lines = fit([]row{{text: s.say(sayTooSmall)}}, window)
 	} else {
 		lines = s.grid(&v.game.board)
-		lines = append(lines, fit(s.rowsBelowGrid(v), windowSize{window.width, window.height - len(lines)})...)
+		below := windowSize{window.width, max(window.height-len(lines), 0)}
+		lines = append(lines, fit(s.rowsBelowGrid(v), below)...)
 	}
 
 	var frame strings.Builder
@@ -129,8 +130,8 @@ func (s style) plainNotices(v view) []string {
 
 // finalFrame returns the board and figures that stay behind on exit.
 func (s style) finalFrame(v view) []string {
-	lines := s.plainFrame(v)
-	return slices.Delete(lines, minHeight, minHeight+1) // the message speaks of keys
+	const messageRow = 13 // left out, for it speaks of keys
+	return slices.Delete(s.plainFrame(v), messageRow-1, messageRow)
 }
 
 // farewell says what became of the game, where there is something to say.
@@ -150,7 +151,7 @@ func (s style) grid(b *board) []string {
 	if s.ascii {
 		glyphs = asciiGrid
 	}
-	lines := append(make([]string, 0, 24), glyphs.top)
+	lines := []string{glyphs.top}
 	for _, tiles := range b {
 		lines = append(lines, s.tileRow(tiles, glyphs.bar), glyphs.middle)
 	}

@@ -21,8 +21,8 @@ type folder struct {
 func newFolder(t testing.TB) folder { return folder{t, filepath.Join(t.TempDir(), "go2048")} }
 
 // open starts a copy of the game on the folder.
-func (f folder) open(seed uint64) *session {
-	return newSession(originalRules, seed, openStore(f.path))
+func (f folder) open(seed uint64) *controller {
+	return newController(originalRules, seed, openStore(f.path))
 }
 
 func (f folder) must(err error) {
@@ -84,7 +84,7 @@ func TestSavesFromTheFirstMove(t *testing.T) {
 
 func TestContinue(t *testing.T) {
 	f := newFolder(t)
-	first := newSession(webRules, 5, openStore(f.path))
+	first := newController(webRules, 5, openStore(f.path))
 	want := typeKeys(first, "wasdwasduu")
 	log := string(first.game.log)
 
@@ -124,7 +124,7 @@ func TestFileGoesWhenTheGameEnds(t *testing.T) {
 		mustParse(t, readText(t, "testdata", "combo-2048.game")),
 	} {
 		f := newFolder(t)
-		s := newSession(g.rules, g.seed, openStore(f.path))
+		s := newController(g.rules, g.seed, openStore(f.path))
 		typeKeys(s, string(g.log))
 		f.checkLogs()
 		checkEqual(t, openStore(f.path).bests[g.rules], g.points)
@@ -148,7 +148,7 @@ func TestTwoCopiesOnOneGame(t *testing.T) {
 		t.Run(steps, func(t *testing.T) {
 			f := newFolder(t)
 			f.put("a.game", cleanHeader+"was", 1)
-			copies := map[byte]*session{'1': f.open(1), '2': f.open(2)}
+			copies := map[byte]*controller{'1': f.open(1), '2': f.open(2)}
 			for _, step := range strings.Fields(steps) {
 				if s := copies[step[0]]; step[1] == '.' {
 					s.save()
@@ -169,7 +169,7 @@ func TestCopiesRacing(t *testing.T) {
 		second := f.open(1)
 		typeKeys(second, "c")
 		var both sync.WaitGroup
-		for s, keys := range map[*session]string{first: "du", second: "au"} {
+		for s, keys := range map[*controller]string{first: "du", second: "au"} {
 			both.Add(1)
 			go func() {
 				defer both.Done()
@@ -188,7 +188,7 @@ func TestBests(t *testing.T) {
 	checkHas(t, typeKeys(high, strings.Repeat("u", 250)), "Merge points: 0 (best 2880)")
 	typeKeys(low, "wasd")
 	checkHas(t, typeKeys(f.open(1), ""), "(best 2880)")
-	checkHas(t, typeKeys(newSession(webRules, 1, openStore(f.path)), ""), "(best 0)")
+	checkHas(t, typeKeys(newController(webRules, 1, openStore(f.path)), ""), "(best 0)")
 }
 
 func TestBestsFile(t *testing.T) {
@@ -273,7 +273,7 @@ func TestSavingFailsAndRecovers(t *testing.T) {
 }
 
 func TestNoHomeFolder(t *testing.T) {
-	s := newSession(originalRules, 42, openStore(""))
+	s := newController(originalRules, 42, openStore(""))
 	checkHas(t, typeKeys(s, "c"), "No saved game")
 	checkHas(t, typeKeys(s, "was"), "Moves: 3\n", "Not saved: no home folder")
 }

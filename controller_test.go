@@ -6,7 +6,7 @@ import (
 )
 
 // typeKeys presses keys in s and returns the screen that results.
-func typeKeys(s *session, keys string) string {
+func typeKeys(s *controller, keys string) string {
 	for _, k := range decode(&decoder{}, keys) {
 		s.press(k)
 	}
@@ -19,7 +19,7 @@ func typeKeys(s *session, keys string) string {
 func belowFigures(screen string) string { return strings.SplitN(screen, "\n", 13)[12] }
 
 func TestHelpNamesOnlyKeysThatAct(t *testing.T) {
-	s := newSession(originalRules, 7, nil)
+	s := newController(originalRules, 7, nil)
 	for _, step := range []struct{ keys, want string }{
 		{"", "\nMerge points: 0\nArrows move\nR restart     Esc quit"},
 		{"w", "\nMerge points: 0\nArrows move   U undo\nR restart     Esc quit"},
@@ -33,7 +33,7 @@ func TestHelpNamesOnlyKeysThatAct(t *testing.T) {
 
 func TestUndoShowsEveryEarlierScreen(t *testing.T) {
 	for _, pinned := range pinnedGames {
-		s := newSession(pinned.rules, pinned.seed, nil)
+		s := newController(pinned.rules, pinned.seed, nil)
 		screens := []string{typeKeys(s, "")}
 		for _, letter := range pinned.moves {
 			screens = append(screens, typeKeys(s, string(letter)))
@@ -46,7 +46,7 @@ func TestUndoShowsEveryEarlierScreen(t *testing.T) {
 }
 
 func TestRestart(t *testing.T) {
-	s := newSession(comboRules, 0, nil)
+	s := newController(comboRules, 0, nil)
 	underWay := typeKeys(s, "wasd")
 	for _, cancel := range []string{"n", "w", "u", "r", "q", "\r", "\x1b", "\x1bOQ"} {
 		checkEqual(t, typeKeys(s, "r"+cancel), underWay)
@@ -56,7 +56,7 @@ func TestRestart(t *testing.T) {
 	checkHas(t, typeKeys(s, "Y"), "Moves: 0\nEmpty cells: 15\n", "Rules: combo")
 
 	for _, keys := range []string{"", pinnedGames[1].moves} { // nothing to lose, so no question
-		s := newSession(comboRules, 0, nil)
+		s := newController(comboRules, 0, nil)
 		checkHas(t, typeKeys(s, keys+"r"), "Moves: 0\nEmpty cells: 15\n\n")
 		if s.game.seed == 0 {
 			t.Error("the new game has the first game's seed")
@@ -66,7 +66,7 @@ func TestRestart(t *testing.T) {
 
 func TestWinAndBlockInOneMove(t *testing.T) {
 	for _, rules := range ruleSets {
-		s := newSession(rules, 1, nil)
+		s := newController(rules, 1, nil)
 		s.game.board = board{{1024, 1024, 8, 16}, {8, 16, 32, 64}, {16, 32, 64, 128}, {32, 64, 128, 256}}
 		checkHas(t, typeKeys(s, "a"), "Score: 2048\n", "You win. Game over, press Q to quit\n")
 		checkLacks(t, typeKeys(s, "u"), "You win", "Game over")
