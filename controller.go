@@ -14,7 +14,9 @@ type controller struct {
 
 func newController(rules *ruleSet, seed uint64, store *store) *controller {
 	c := &controller{newRules: rules, store: store}
-	c.saving = store != nil
+	if store != nil {
+		c.bests = store.bests // the store's own map, so it is never out of date
+	}
 	c.begin(seed)
 	return c
 }
@@ -40,7 +42,7 @@ func (c *controller) press(k key) bool {
 		c.asking = true
 	case k == keyRestart:
 		c.restart()
-	case k == keyContinue && c.saving && !c.played:
+	case k == keyContinue && c.store != nil && !c.played:
 		c.showNextSaved()
 	default:
 		return k == keyRedraw
@@ -51,14 +53,11 @@ func (c *controller) press(k key) bool {
 // begin deals a new game.
 func (c *controller) begin(seed uint64) {
 	c.game, c.played, c.notices = newGame(c.newRules, seed), false, nil
-	if c.saving {
-		c.canContinue = c.store.hasGames()
-		c.best = c.store.bests[c.game.rules]
-	}
+	c.canContinue = c.store != nil && c.store.hasGames()
 }
 
 func (c *controller) restart() {
-	if c.saving {
+	if c.store != nil {
 		c.store.discard()
 	}
 	c.begin(rand.Uint64())
@@ -71,7 +70,7 @@ func (c *controller) showNextSaved() {
 		c.notices = append(c.notices, sayNoSave)
 		return
 	}
-	c.game, c.best = saved, c.store.bests[saved.rules]
+	c.game = saved
 }
 
 // record follows each move and undo, before any frame shows it.
@@ -82,8 +81,7 @@ func (c *controller) record() {
 
 // save stores the game in view, once it has been played on.
 func (c *controller) save() {
-	if c.saving && c.played {
+	if c.store != nil && c.played {
 		c.notSaved = c.store.save(c.game)
-		c.best = c.store.bests[c.game.rules]
 	}
 }

@@ -22,10 +22,9 @@ const minWidth, minHeight = 33, 12
 // A view is the state that a frame shows.
 type view struct {
 	game        *game
-	asking      bool // the restart question is open
-	canContinue bool // C would show a saved game
-	saving      bool
-	best        int
+	asking      bool             // the restart question is open
+	canContinue bool             // C would show a saved game
+	bests       map[*ruleSet]int // nil where saving is off
 	notSaved    error
 	notices     []phrase
 }
@@ -139,7 +138,7 @@ func (s style) farewell(v view) []string {
 	switch {
 	case v.notSaved != nil:
 		return []string{s.notSaved(v.notSaved)}
-	case v.saving && v.game.underWay():
+	case v.bests != nil && v.game.underWay():
 		return []string{s.say(saySaved)}
 	}
 	return nil
@@ -188,8 +187,8 @@ func (s style) rowsBelowGrid(v view) []row {
 func (s style) figures(v view) []row {
 	g := v.game
 	points := s.say(sayPoints) + strconv.Itoa(g.points)
-	if v.saving {
-		points += fmt.Sprintf(s.say(sayBest), v.best)
+	if v.bests != nil {
+		points += fmt.Sprintf(s.say(sayBest), v.bests[g.rules])
 	}
 	return []row{
 		{text: s.say(sayScore) + strconv.Itoa(g.board.largestTile())},

@@ -28,7 +28,7 @@ var largeTiles = board{{131072, 65536, 32768, 16384}, {1024, 2048, 4096, 8192}, 
 func exampleView() view {
 	g := gameOn(originalRules, board{{2, 0, 8, 8}, {0, 0, 0, 4}, {0, 2, 0, 0}})
 	g.moves, g.points = 10, 36
-	return view{game: g, saving: true, best: 5120}
+	return view{game: g, bests: map[*ruleSet]int{originalRules: 5120}}
 }
 
 // shown returns what a terminal shows when the frame is drawn over other text.
@@ -151,7 +151,7 @@ func TestOutsideTextIsMadeHarmless(t *testing.T) {
 }
 
 func TestFrameSize(t *testing.T) {
-	v := view{game: gameOn(comboRules, largeTiles), saving: true, best: 3932100, canContinue: true}
+	v := view{game: gameOn(comboRules, largeTiles), bests: map[*ruleSet]int{comboRules: 3932100}, canContinue: true}
 	v.game.moves, v.game.points = 131038, 3932100
 	for _, lang := range []language{english, chinese} {
 		size := len(style{language: lang, color: true}.screenFrame(v, windowSize{80, 24}))
@@ -224,7 +224,7 @@ func TestTileColors(t *testing.T) {
 
 func BenchmarkFrame(b *testing.B) {
 	b.ReportAllocs()
-	v := view{game: gameOn(originalRules, largeTiles), saving: true}
+	v := view{game: gameOn(originalRules, largeTiles), bests: map[*ruleSet]int{}}
 	for range b.N {
 		style{color: true}.screenFrame(v, windowSize{80, 24})
 	}
