@@ -1,0 +1,147 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const version = "1.0.0"
+
+const flagHelp = `Flags:
+  -rules original|combo|web  rules of a new game (default original)
+  -seed N                    seed of the first game, 0 to 18446744073709551615
+  -continue                  start with the latest saved game
+  -save=false                read and write no file
+  -lang en|zh                language (default: the locale's)
+  -color auto|always|never   coloured tiles (default auto)
+  -ascii                     draw the grid with + - |
+  -version                   print the version
+  -h                         print this help
+`
+
+const help = `Usage: go2048 [flags]
+
+Slide the tiles, merge equal neighbours, and make a 2048.
+
+Keys, in either case:
+  arrows, W A S D, H J K L   move
+  U                          undo
+  R                          new game; Y confirms, if one is under way
+  C                          before a move: show a saved game; again, an older
+  Esc, Q                     quit; so do Ctrl-C, Ctrl-D and Ctrl-\
+  Ctrl-Z, Ctrl-L             suspend, redraw
+
+` + flagHelp
+
+// options is what the command line asks for.
+type options struct {
+	rules       *ruleSet
+	seed        uint64
+	resume      bool
+	save        bool
+	lang, color string
+	ascii       bool
+	printOnly   string // the help or the version, in place of a game
+}
+
+// parseFlags reads the command line. Only games played at a keyboard are saved.
+func parseFlags(args []string, keyboard bool) (options, error) {
+	opts := options{rules: originalRules, seed: rand.Uint64(), save: true}
+	var showVersion bool
+	flags := flag.NewFlagSet("go2048", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.Func("rules", "", func(value string) error {
+		if opts.rules = rulesNamed(value); opts.rules == nil {
+			return errors.New("want original, combo or web")
+		}
+		return nil
+	})
+	flags.Func("seed", "", func(value string) (err error) {
+		// Base 10, as in a save: flag.Uint64 would take 010 for 8.
+		if opts.seed, err = strconv.ParseUint(value, 10, 64); err != nil {
+			return errors.New("want a whole number from 0 to 18446744073709551615")
+		}
+		return nil
+	})
+	flags.Func("lang", "", oneOf(&opts.lang, "en", "zh"))
+	flags.Func("color", "", oneOf(&opts.color, "auto", "always", "never"))
+	flags.BoolFunc("continue", "", onOrOff(&opts.resume))
+	flags.BoolFunc("save", "", onOrOff(&opts.save))
+	flags.BoolFunc("ascii", "", onOrOff(&opts.ascii))
+	flags.BoolFunc("version", "", onOrOff(&showVersion))
+
+	switch err := flags.Parse(args); {
+	case err == flag.ErrHelp:
+		opts.printOnly = help
+	case err != nil:
+		return opts, err
+	case flags.NArg() > 0:
+		return opts, fmt.Errorf("unexpected argument %q: only flags are allowed", flags.Arg(0))
+	case showVersion:
+		opts.printOnly = "go2048 " + version + "\n"
+	case opts.resume && !opts.save:
+		return opts, errors.New("-continue needs saving, which -save=false turns off")
+	case opts.resume && !keyboard:
+		return opts, errors.New("-continue needs saving, which is off when stdin is not a terminal")
+	}
+	opts.save = opts.save && keyboard
+	return opts, nil
+}
+
+func oneOf(target *string, allowed ...string) func(string) error {
+	return func(value string) error {
+		if *target = strings.ToLower(value); !slices.Contains(allowed, *target) {
+			last := len(allowed) - 1
+			return fmt.Errorf("want %s or %s", strings.Join(allowed[:last], ", "), allowed[last])
+		}
+		return nil
+	}
+}
+
+func onOrOff(target *bool) func(string) error {
+	return func(value string) (err error) {
+		if *target, err = strconv.ParseBool(strings.ToLower(value)); err != nil {
+			return errors.New("want true or false")
+		}
+		return nil
+	}
+}
+
+// style settles what the flags leave to the environment. display is whether
+// stdout is a terminal that obeys escape codes.
+func (opts options) style(display bool) style {
+	// A locale that names no character set is trusted: containers have one, on UTF-8 terminals.
+	s := style{ascii: opts.ascii || charset() != "" && charset() != "utf8"}
+	locale := strings.ToLower(cmp.Or(localeFor("LC_MESSAGES"), systemLocale()))
+	if opts.lang == "zh" || opts.lang == "" && !s.ascii && strings.HasPrefix(locale, "zh") {
+		s.language = chinese
+	}
+	auto := display && os.Getenv("NO_COLOR") == "" && !strings.HasPrefix(os.Getenv("TERM"), "vt")
+	s.color = opts.color == "always" || opts.color != "never" && auto
+	return s
+}
+
+// localeFor returns the locale that governs a category, such as LC_CTYPE.
+func localeFor(category string) string {
+	return cmp.Or(os.Getenv("LC_ALL"), os.Getenv(category), os.Getenv("LANG"))
+}
+
+// charset returns "gbk" for zh_CN.GBK, and "" if the locale names no character set.
+func charset() string {
+	_, name, _ := strings.Cut(localeFor("LC_CTYPE"), ".")
+	name, _, _ = strings.Cut(name, "@")
+	return strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name))
+}
+
+// doubleByteLocale reports whether a character's second byte can be an ASCII letter.
+func doubleByteLocale() bool {
+	return slices.Contains([]string{"gbk", "gb18030", "big5", "big5hkscs", "sjis", "shiftjis", "cp949"}, charset())
+}
