@@ -224,6 +224,15 @@ func (g *game) undo() bool {
 	return true
 }
 
+// replay plays one letter of a log and reports whether it counted.
+func (g *game) replay(letter rune) bool {
+	switch letter {
+	case rune(up), rune(left), rune(down), rune(right):
+		return g.move(direction(letter))
+	}
+	return letter == undoLetter && g.undo()
+}
+
 // forgetUndone drops from the log every undo and the move that it took back.
 // What remains plays to the same position, with the same history.
 func (g *game) forgetUndone() {

@@ -120,7 +120,7 @@ func TestEveryWindowSize(t *testing.T) {
 	over := view{game: gameOn(webRules, largeTiles), notSaved: full}
 	asking := exampleView()
 	asking.asking, asking.notSaved = true, full
-	asking.notices = []phrase{saySkipped.with(strings.Repeat("名", 50), errCutOff)}
+	asking.notices = []phrase{saySkipped.with(strings.Repeat("名", 50), errBadHeader)}
 	for width := 1; width <= 40; width++ {
 		for height := 1; height <= 22; height++ {
 			size, inColor, inChinese := windowSize{width, height}, style{color: true}, style{language: chinese}
@@ -132,8 +132,8 @@ func TestEveryWindowSize(t *testing.T) {
 				checkHas(t, screens[0], exampleGrid+"Score: 8\nMoves: 10\nEmpty cells: 11")
 				checkHas(t, screens[1], "┘\nScore: 131072", "You win. Game over", "Not saved: no space left")
 				checkHas(t, screens[2], exampleGrid, "Discard this game?", "Not saved: no space left")
-				checkHas(t, screens[3], "游戏结束,按Q键退出", "未保存：磁盘空间不足")
-				checkHas(t, screens[4], "放弃本局", "未保存：磁盘空间不足")
+				checkHas(t, screens[3], "游戏结束,按Q键退出", "未保存：no space left")
+				checkHas(t, screens[4], "放弃本局", "未保存：no space left")
 			} else if width >= 16 {
 				checkEqual(t, screens[0], "Window too small")
 				checkEqual(t, screens[3], "窗口太小")
@@ -144,9 +144,9 @@ func TestEveryWindowSize(t *testing.T) {
 
 func TestOutsideTextIsMadeHarmless(t *testing.T) {
 	v := exampleView()
-	v.notices = []phrase{saySkipped.with("a\x1b[2J\n\u009b\x9b\u202e名.game", errCutOff)}
+	v.notices = []phrase{saySkipped.with("a\x1b[2J\n\u009b\x9b\u202e名.game", errBadHeader)}
 	v.notSaved = errors.New("b\x07")
-	checkHas(t, shown(t, style{}, v, windowSize{80, 24}), "Skipped a?[2J??\ufffd?名.game: cut off", "Not saved: b?")
+	checkHas(t, shown(t, style{}, v, windowSize{80, 24}), "Skipped a?[2J??\ufffd?名.game: header", "Not saved: b?")
 	checkHas(t, shown(t, style{ascii: true}, v, windowSize{80, 24}), "Skipped a?[2J?????.game")
 }
 

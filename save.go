@@ -13,11 +13,13 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
 const (
-	gameSuffix = ".game"
-	bestsName  = "best"
+	gameSuffix  = ".game"
+	bestsName   = "best"
+	maxSaveSize = 10 << 20
 )
 
 // A store keeps the unfinished games and the bests in a folder.
@@ -270,4 +272,65 @@ func createWhole(path string, data []byte) error {
 		os.Remove(draft)
 	}
 	return err
+}
+
+// saveHeader starts a save in format 1. The game's log follows it, so that
+// playing only appends a letter.
+func saveHeader(g *game) string {
+	return fmt.Sprintf("go2048 save 1\nrules %s\nseed %d\nmoves ", g.rules.name, g.seed)
+}
+
+// parseSave replays a save. It forgives what editors and power cuts do to a
+// text file, but never guesses at a game.
+func parseSave(text string) (*game, error) {
+	text = strings.ToLower(strings.TrimRightFunc(strings.TrimPrefix(text, byteOrderMark), isPadding))
+	var program, kind, number, name1, value1, name2, value2, moves string
+	rest := strings.NewReader(text)
+	fmt.Fscan(rest, &program, &kind, &number, &name1, &value1, &name2, &value2, &moves) // a missing word stays empty
+	values := map[string]string{name1: value1, name2: value2}
+	format, _ := strconv.Atoi(number)
+	rules := rulesNamed(values["rules"])
+	seed, seedErr := strconv.ParseUint(values["seed"], 10, 64)
+	switch {
+	case program != "go2048" || kind != "save":
+		return nil, errNotASave
+	case format > 1:
+		return nil, errNewerFormat.with(format)
+	case format != 1 || moves != "moves":
+		return nil, errBadHeader
+	case rules == nil:
+		return nil, errBadValue.with("rules", values["rules"])
+	case seedErr != nil:
+		return nil, errBadValue.with("seed", values["seed"])
+	}
+	g := newGame(rules, seed)
+	for _, letter := range text[len(text)-rest.Len():] {
+		if !unicode.IsSpace(letter) && !g.replay(letter) {
+			return nil, errBadMove.with(len(g.log)+1, letter)
+		}
+	}
+	return g, nil
+}
+
+const byteOrderMark = "\uFEFF"
+
+func isPadding(r rune) bool { return r == 0 || unicode.IsSpace(r) }
+
+// readSave returns the game in a file, and how many bytes the file held.
+func readSave(path string) (*game, int64, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, 0, err
+	case !info.Mode().IsRegular(): // opening a named pipe would hang
+		return nil, 0, errNotAFile
+	case info.Size() > maxSaveSize:
+		return nil, 0, errTooLarge
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	g, err := parseSave(string(data))
+	return g, int64(len(data)), err
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"syscall"
 )
 
 type language int
@@ -66,48 +65,24 @@ var (
 
 // Why a game cannot be saved, or a saved game opened.
 var (
-	errNoHome       = phrase{"no home folder", "没有主目录"}
-	errNotAFile     = phrase{"not a regular file", "不是普通文件"}
-	errTooLarge     = phrase{"over 10 MiB", "超过 10 MiB"}
-	errNotASave     = phrase{"not a go2048 save", "不是 go2048 存档"}
-	errUTF16        = phrase{"saved as UTF-16, not UTF-8", "编码是 UTF-16，而不是 UTF-8"}
-	errCutOff       = phrase{"cut off before its moves", "文件不完整，缺少 moves"}
-	errAtLine       = phrase{"line %d: %s", "第 %d 行：%s"}
-	errNewerFormat  = phrase{"format %d needs a newer go2048", "格式 %d 需要更新版本的 go2048"}
-	errBadFormat    = phrase{"bad format number %.24q", "格式编号 %.24q 无效"}
-	errUnexpected   = phrase{"unexpected %.24q", "不应出现 %.24q"}
-	errMissing      = phrase{"no %s before the moves", "moves 之前缺少 %s"}
-	errUnknownRules = phrase{"unknown rules %.24q", "未知规则 %.24q"}
-	errBadSeed      = phrase{"bad seed %.24q", "种子 %.24q 无效"}
-	errNotAMove     = phrase{"%q is not a move", "%q 不是有效的操作"}
-	errUnplayable   = phrase{"move %d (%c) could not have been played", "第 %d 步（%c）不可能走出"}
+	errNoHome      = phrase{"no home folder", "没有主目录"}
+	errNotAFile    = phrase{"not a regular file", "不是普通文件"}
+	errTooLarge    = phrase{"over 10 MiB", "超过 10 MiB"}
+	errNotASave    = phrase{"not a go2048 save in UTF-8", "不是 UTF-8 编码的 go2048 存档"}
+	errNewerFormat = phrase{"format %d needs a newer go2048", "格式 %d 需要更新版本的 go2048"}
+	errBadHeader   = phrase{"header damaged or cut off", "文件头损坏或不完整"}
+	errBadValue    = phrase{"bad %s %.24q", "%s 的值 %.24q 无效"}
+	errBadMove     = phrase{"move %d, %q, cannot be played", "第 %d 步 %q 无法走出"}
 )
 
-// systemCauses translates the system's errors that a player is likely to meet.
-var systemCauses = map[syscall.Errno]string{
-	syscall.EACCES:  "没有权限",
-	syscall.EDQUOT:  "超出磁盘配额",
-	syscall.EFBIG:   "文件过大",
-	syscall.EIO:     "读写错误",
-	syscall.ENOENT:  "文件或目录不存在",
-	syscall.ENOSPC:  "磁盘空间不足",
-	syscall.ENOTDIR: "路径不是目录",
-	syscall.EPERM:   "不允许此操作",
-	syscall.EROFS:   "文件系统只读",
-}
-
-// causeOf words err briefly, without the path that would crowd out the cause.
+// causeOf words err without the path, which would crowd out the cause. What
+// the system has worded stands as it came.
 func causeOf(err error) phrase {
-	var known phrase
-	if errors.As(err, &known) {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	if known, ok := err.(phrase); ok {
 		return known
 	}
-	var errno syscall.Errno
-	if errors.As(err, &errno) {
-		err = errno
-	}
-	if translated, ok := systemCauses[errno]; ok {
-		return phrase{err.Error(), translated}
-	}
-	return phrase{err.Error(), "系统错误（" + err.Error() + "）"}
+	return phrase{err.Error(), err.Error()}
 }
