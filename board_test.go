@@ -342,11 +342,3 @@ func TestPinnedGames(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkSlide(b *testing.B) {
-	b.ReportAllocs()
-	for i := range b.N {
-		full := board{{2, 2, 4, 8}, {4, 0, 4, 8}, {16, 16, 16, 16}, {2, 4, 8, 16}}
-		full.slide(directions[i%4])
-	}
-}

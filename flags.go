@@ -47,6 +47,7 @@ type options struct {
 	seed        uint64
 	resume      bool
 	save        bool
+	folder      string // of the saved games; "" if the user has no home
 	lang, color string
 	ascii       bool
 	printOnly   string // the help or the version, in place of a game
@@ -54,7 +55,7 @@ type options struct {
 
 // parseFlags reads the command line. Only games played at a keyboard are saved.
 func parseFlags(args []string, keyboard bool) (options, error) {
-	opts := options{rules: originalRules, seed: rand.Uint64(), save: true}
+	opts := options{rules: originalRules, seed: rand.Uint64(), save: true, folder: saveFolder()}
 	var showVersion bool
 	flags := flag.NewFlagSet("go2048", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)

@@ -93,8 +93,8 @@ func (d *decoder) feed(b byte) key {
 	return d.feedFirst(b)
 }
 
-// wait returns how long a silence ends the sequence in hand: 0 if there is none.
-func (d *decoder) wait() time.Duration {
+// patience returns how long a silence ends the sequence in hand: 0 if there is none.
+func (d *decoder) patience() time.Duration {
 	switch d.state {
 	case betweenKeys:
 		return 0

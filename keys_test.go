@@ -7,12 +7,10 @@ import (
 	"time"
 )
 
-// decode feeds d one read after another, and then a silence.
-func decode(d *decoder, reads ...string) (keys []key) {
-	for _, read := range reads {
-		for _, b := range []byte(read) {
-			keys = append(keys, d.feed(b))
-		}
+// decode feeds d the input, and then a silence.
+func decode(d *decoder, input string) (keys []key) {
+	for _, b := range []byte(input) {
+		keys = append(keys, d.feed(b))
 	}
 	keys = append(keys, d.silence())
 	return slices.DeleteFunc(keys, func(k key) bool { return k == noKey })
@@ -57,17 +55,15 @@ func withFinals(prefix string, first, last rune) (inputs []string) {
 	return inputs
 }
 
-func TestWholeKeysSplitAtEveryByte(t *testing.T) {
+func TestWholeKeys(t *testing.T) {
 	for k, inputs := range wholeKeys {
 		want := []key{k, keyUndo} // the next key works at once
 		if k == noKey {
 			want = want[1:]
 		}
 		for _, input := range inputs {
-			for cut := range len(input) {
-				if got := decode(&decoder{}, input[:cut], input[cut:], "u"); !slices.Equal(got, want) {
-					t.Errorf("%q split at %d gives %v, want %v", input, cut, got, want)
-				}
+			if got := decode(&decoder{}, input+"u"); !slices.Equal(got, want) {
+				t.Errorf("%q gives %v, want %v", input, got, want)
 			}
 		}
 	}
@@ -79,8 +75,8 @@ func TestOnlyUnfinishedInputWaits(t *testing.T) {
 			var d decoder
 			for i, b := range []byte(input) {
 				d.feed(b)
-				if waits := d.wait() > 0; waits != (i < len(input)-1) {
-					t.Errorf("after %q of %q the wait is %v", input[:i+1], input, d.wait())
+				if waits := d.patience() > 0; waits != (i < len(input)-1) {
+					t.Errorf("after %q of %q the wait is %v", input[:i+1], input, d.patience())
 				}
 			}
 		}
@@ -103,7 +99,7 @@ func TestSilence(t *testing.T) {
 		for _, b := range []byte(c.input) {
 			d.feed(b)
 		}
-		if wait, got := d.wait(), d.silence(); wait != c.wait || got != c.want {
+		if wait, got := d.patience(), d.silence(); wait != c.wait || got != c.want {
 			t.Errorf("%q gives %v after %v, want %v after %v", c.input, got, wait, c.want, c.wait)
 		}
 		if got := d.feed('A'); got != keyLeft {
@@ -127,7 +123,7 @@ func TestKeysInARow(t *testing.T) {
 }
 
 func TestHalfACharacterIsNoLetter(t *testing.T) {
-	got := meaningful(decode(&decoder{doubleByte: true}, "\x81q\xc9\xcf\x1b\xb0w", "s"))
+	got := meaningful(decode(&decoder{doubleByte: true}, "\x81q\xc9\xcf\x1b\xb0ws"))
 	if want := []key{keyDown}; !slices.Equal(got, want) {
 		t.Errorf("GBK text and S give %v, want %v", got, want)
 	}
@@ -148,16 +144,14 @@ func TestDecodingDoesNotAllocate(t *testing.T) {
 
 func FuzzDecoder(f *testing.F) {
 	for _, inputs := range wholeKeys {
-		f.Add(strings.Join(inputs, ""), uint(3), false)
+		f.Add(strings.Join(inputs, ""), false)
 	}
-	f.Add("\x1b[200~"+strings.Repeat("q", 100), uint(50), true)
-	f.Fuzz(func(t *testing.T, input string, cut uint, doubleByte bool) {
+	f.Add("\x1b[200~"+strings.Repeat("q", 100), true)
+	f.Fuzz(func(t *testing.T, input string, doubleByte bool) {
 		d := &decoder{doubleByte: doubleByte}
-		whole := decode(d, input)
-		cut %= uint(len(input) + 1)
 		// The same decoder again: a silence must leave nothing behind in it.
-		if split := decode(d, input[:cut], input[cut:]); !slices.Equal(split, whole) {
-			t.Errorf("whole it gives %v, and split at %d, %v", whole, cut, split)
+		if first, second := decode(d, input), decode(d, input); !slices.Equal(first, second) {
+			t.Errorf("it gives %v, and then %v", first, second)
 		}
 		if cap(d.params) > 32 {
 			t.Errorf("the buffer grew to %d bytes", cap(d.params))

@@ -11,22 +11,19 @@
 // U undoes a move, R restarts and Esc quits. Every move is saved: on the next
 // start, C continues the game. "go2048 -h" lists all the keys and flags.
 //
-// Data goes one way. Bytes become keys in keys.go, controller.go applies them
-// to the game in board.go, and render.go turns that into a frame.
+// Data goes one way. terminal.go puts stdin into raw mode, keys.go decodes its
+// bytes into keys, the loop below plays them on the [4][4]int in board.go, and
+// render.go redraws the grid with clear-screen codes.
 package main
 
 import (
-	"cmp"
 	"fmt"
+	"math/rand/v2"
 	"os"
-
-	"golang.org/x/term"
 )
 
-var stdin, stdout = int(os.Stdin.Fd()), int(os.Stdout.Fd())
-
 func main() {
-	opts, err := parseFlags(os.Args[1:], term.IsTerminal(stdin))
+	opts, err := parseFlags(os.Args[1:], hasKeyboard())
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "go2048: %v\n\n%s", err, flagHelp)
 		os.Exit(2)
@@ -42,138 +39,136 @@ func run(opts options) error {
 		_, err := fmt.Print(opts.printOnly)
 		return err
 	}
-	restoreCodes, obeysCodes := enableCodes()
-	defer restoreCodes()
-	t := newTerminal(obeysCodes && os.Getenv("TERM") != "dumb")
-
-	var saves *store
-	if opts.save {
-		saves = openStore(saveFolder())
-	}
-	p := program{
-		terminal:   t,
-		decoder:    decoder{doubleByte: doubleByteLocale()},
-		controller: newController(opts.rules, opts.seed, saves),
-		style:      opts.style(t.display),
-	}
-	if opts.resume {
-		p.controller.press(keyContinue)
-	}
-
-	if err := t.enterRawMode(); err != nil {
+	s := newSession(opts)
+	t, err := openTerminal(opts)
+	if err != nil {
 		return err
 	}
-	defer p.leave()
-	return p.loop()
+	defer func() { t.close(s.quit()) }()
+	s.play(t)
+	return t.err
 }
 
-// enterRawMode makes stdin deliver each key at once, unechoed, and takes over
-// the screen. It is called again whenever a shell may have had the terminal.
-func (t *terminal) enterRawMode() error {
-	if !t.keyboard {
-		return nil
-	}
-	previous, err := term.MakeRaw(stdin)
-	if err != nil {
-		return fmt.Errorf("cannot put the terminal into raw mode: %w", err)
-	}
-	t.original, t.taken = cmp.Or(t.original, previous), true
-	if t.fullScreen {
-		os.Stdout.WriteString(takeScreen) // if this fails, so will the first frame
-		t.measure()
-	}
-	return nil
+// A console is what the loop needs of a terminal.
+type console interface {
+	draw(view)
+	nextKey() key
+	suspend()
 }
 
-// restore undoes enterRawMode. It fails only if the terminal has gone, and
-// then there is nobody to tell.
-func (t *terminal) restore() {
-	if !t.taken {
+// play is the game's loop.
+func (s *session) play(c console) {
+	c.draw(s.view())
+	for {
+		switch k := c.nextKey(); k {
+		case keyUp, keyDown, keyLeft, keyRight:
+			if s.game.move(keyDirections[k]) {
+				s.save()
+			}
+		case keyUndo:
+			if s.game.undo() {
+				s.save()
+			}
+		case keyRestart:
+			if !s.game.underWay() || s.ask(c) == keyYes {
+				s.restart()
+			}
+		case keyContinue:
+			if !s.takesC() {
+				continue
+			}
+			s.showNextSaved()
+		case keyRedraw: // the frame below is all that it asks for
+		case keySuspend:
+			c.suspend()
+			continue
+		case keyQuit:
+			return
+		default:
+			continue // a bot counts frames, so an idle key gets none
+		}
+		c.draw(s.view())
+	}
+}
+
+var keyDirections = map[key]direction{keyUp: up, keyDown: down, keyLeft: left, keyRight: right}
+
+// A session is one run of the program: the game in view, and the saved ones.
+type session struct {
+	game        *game
+	played      bool // a move or an undo has been made on the board in view
+	notSaved    error
+	rules       *ruleSet // of a new game; a continued one keeps its own
+	store       *store   // nil where saving is off
+	canContinue bool
+	notices     []phrase
+}
+
+func newSession(opts options) *session {
+	s := &session{rules: opts.rules}
+	if opts.save {
+		s.store = openStore(opts.folder)
+	}
+	s.begin(opts.seed)
+	if opts.resume {
+		s.showNextSaved()
+	}
+	return s
+}
+
+func (s *session) view() view {
+	v := view{game: s.game, canContinue: s.canContinue, notSaved: s.notSaved, notices: s.notices}
+	if s.store != nil {
+		v.saving, v.best = true, s.store.bests[s.game.rules]
+	}
+	return v
+}
+
+// begin deals a new game.
+func (s *session) begin(seed uint64) {
+	s.game, s.played, s.notices = newGame(s.rules, seed), false, nil
+	s.canContinue = s.store != nil && s.store.hasGames()
+}
+
+// ask puts the restart question, which any key answers.
+func (s *session) ask(c console) key {
+	question := s.view()
+	question.asking = true
+	c.draw(question)
+	return c.nextKey()
+}
+
+func (s *session) restart() {
+	if s.store != nil {
+		s.store.discard()
+	}
+	s.begin(rand.Uint64())
+}
+
+func (s *session) takesC() bool { return s.store != nil && !s.played }
+
+func (s *session) showNextSaved() {
+	saved, skipped := s.store.openNext()
+	s.notices, s.canContinue = skipped, saved != nil
+	if saved == nil {
+		s.notices = append(s.notices, sayNoSave)
 		return
 	}
-	if t.fullScreen {
-		os.Stdout.WriteString(giveScreenBack)
-	}
-	term.Restore(stdin, t.original)
-	t.taken = false
+	s.game = saved
 }
 
-// A program joins the stages that lead from a byte to a frame.
-type program struct {
-	terminal   *terminal
-	decoder    decoder
-	controller *controller
-	style      style
-	stale      bool // the event in hand has outdated the frame
+// save follows each move and undo, before any frame shows it.
+func (s *session) save() {
+	s.played, s.canContinue, s.notices = true, false, nil
+	if s.store != nil {
+		s.notSaved = s.store.save(s.game)
+	}
 }
 
-// loop plays until a quit key, a signal or the end of input.
-func (p *program) loop() error {
-	err := p.draw()
-	for err == nil {
-		err = p.handle(p.terminal.next(p.decoder.wait()))
-		if err == nil && p.stale && p.terminal.fullScreen {
-			err = p.draw() // a burst of keys shares one frame
-		}
+// quit returns the last view.
+func (s *session) quit() view {
+	if s.played {
+		s.save() // saving may work again, or another copy may have taken the file
 	}
-	return err
-}
-
-func (p *program) handle(e event) error {
-	p.stale = e.redraw
-	if e.silence {
-		return p.press(p.decoder.silence())
-	}
-	for _, b := range e.input {
-		if err := p.press(p.decoder.feed(b)); err != nil {
-			return err
-		}
-	}
-	return e.err
-}
-
-// press takes the keys that concern the terminal, and passes on the rest.
-func (p *program) press(k key) error {
-	hidden := p.terminal.window.tooSmall()
-	answers := p.controller.asking && !hidden // any key answers the restart question
-	switch {
-	case k == noKey:
-	case k == keyQuit && !answers:
-		return errQuit
-	case k == keySuspend && !answers:
-		p.stale = true
-		return p.terminal.suspend()
-	case hidden || p.controller.press(k): // a hidden board takes no keys
-		p.stale = true
-		if !p.terminal.fullScreen {
-			return p.draw() // a bot counts on a frame for each key
-		}
-	}
-	return nil
-}
-
-func (p *program) draw() error {
-	t, v := p.terminal, p.controller.view
-	if t.fullScreen {
-		_, err := os.Stdout.WriteString(p.style.screenFrame(v, t.window))
-		return err
-	}
-	if err := t.print(os.Stdout, p.style.plainFrame(v)); err != nil {
-		return err
-	}
-	if !t.keyboard && v.game.ended() {
-		return errQuit // "yes wasd | go2048" must come to an end
-	}
-	return t.print(os.Stderr, p.style.plainNotices(v))
-}
-
-// leave gives the terminal back, with the final board beneath the shell's text.
-func (p *program) leave() {
-	t := p.terminal
-	t.restore()
-	p.controller.save() // saving may work again, or another copy may have taken the file
-	if t.fullScreen {
-		t.print(os.Stdout, p.style.finalFrame(p.controller.view))
-	}
-	t.print(os.Stderr, p.style.farewell(p.controller.view))
+	return s.view()
 }

@@ -7,11 +7,18 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
 )
 
 // piped runs a command with no terminal at all.
@@ -57,18 +64,64 @@ func TestNoKeyOfABurstIsLost(t *testing.T) {
 	checkHas(t, c.finish(0), "Moves: 250\n", "Merge points: 2880")
 }
 
-func TestArrowsSplitAcrossReads(t *testing.T) {
-	c := start(t, "go2048", "-seed", "42").ready()
-	for _, b := range []byte(asArrows.Replace("wasd")) {
-		time.Sleep(time.Millisecond)
-		c.send(string(b))
+// sendInReads has the program read each part by itself.
+func (c *tty) sendInReads(parts ...string) *tty {
+	for _, part := range parts {
+		c.send(part)
+		for unread := true; unread; {
+			time.Sleep(time.Millisecond)
+			unread = c.hasUnreadInput()
+		}
 	}
-	c.expect("Moves: 4\n")
+	return c
+}
+
+func (c *tty) hasUnreadInput() bool {
+	slave, err := unix.Open(c.slave.Name(), unix.O_RDONLY|unix.O_NOCTTY, 0)
+	c.must(err)
+	defer unix.Close(slave)
+	return readable(slave, 0)
+}
+
+func TestKeysSplitAcrossReads(t *testing.T) {
+	t.Parallel()
+	inputs := slices.Concat(wholeKeys[keyUp], wholeKeys[keyOther], wholeKeys[noKey], wholeKeys[keyLeft], wholeKeys[keyDown], wholeKeys[keyRight])
+	inputs = slices.DeleteFunc(inputs, func(input string) bool { return len(input) > 50 })
+	input := strings.Join(inputs, "")
+	whole, _, _ := piped(t, input, "go2048", "-seed", "42")
+	checkEqual(t, strings.Count(whole, "Score"), 1+len(meaningful(decode(&decoder{}, input))))
+	for size := 1; size <= 3; size++ {
+		c := start(t, "TERM=dumb", "go2048", "-seed", "42", "-save=false").ready()
+		go func() {
+			for rest := input + "q"; len(rest) > 1; rest = rest[min(size, len(rest)-1):] {
+				c.sendInReads(rest[:min(size, len(rest)-1)])
+			}
+			c.send("q")
+		}()
+		c.finish(0)
+		checkHas(t, strings.ReplaceAll(c.output.String(), "\r", ""), whole)
+	}
+}
+
+func TestHeldUpInTheMiddleOfAnArrow(t *testing.T) {
+	t.Parallel()
+	c := start(t, "go2048", "-seed", "42").ready().sendInReads("\x1b")
+	c.must(c.cmd.Process.Signal(syscall.SIGSTOP))
+	time.Sleep(300 * time.Millisecond)
+	c.send("[A").must(c.cmd.Process.Signal(syscall.SIGCONT))
+	checkHas(t, c.expect("Moves: 1\n").send("aq").finish(0), "Moves: 2\n")
+}
+
+func TestLocaleDecidesWhatIsALetter(t *testing.T) {
+	for locale, moves := range map[string]string{"zh_CN.GBK": "0", "zh_TW.Big5": "0", "ja_JP.Shift_JIS": "0", "de_DE.ISO-8859-1": "1"} {
+		stdout, _, _ := piped(t, "\xb0w\x0c", "LANG="+locale, "go2048", "-seed", "42")
+		checkHas(t, stdout[strings.LastIndex(stdout, "Moves"):], "Moves: "+moves)
+	}
 }
 
 func TestStalledPasteIsNotPlayed(t *testing.T) {
 	c := start(t, "go2048", "-seed", "42").ready().send("\x1b[200~wasd")
-	time.Sleep(2 * sequenceWait)
+	time.Sleep(200 * time.Millisecond)
 	checkHas(t, c.send("wasdq\x1b[201~wq").finish(0), "Moves: 1\n")
 }
 
@@ -102,7 +155,7 @@ func TestPanicRestoresTheTerminal(t *testing.T) {
 
 func TestBoardIsLeftOnce(t *testing.T) {
 	for _, noAltScreen := range []bool{false, true} {
-		c := newConsole(t, windowSize{80, 24})
+		c := newTTY(t, windowSize{80, 24})
 		c.screen.noAltScreen = noAltScreen
 		c.screen.write("$ go2048\r\n")
 		screen := c.start(command(t, "go2048")).ready().send("q").finish(0)
@@ -124,12 +177,13 @@ func TestBrokenStdout(t *testing.T) {
 }
 
 func TestSignalEndsABlockedWrite(t *testing.T) {
-	c, cmd := newConsole(t, windowSize{}), command(t, "go2048")
+	c, cmd := newTTY(t, windowSize{}), command(t, "go2048")
 	unread, err := cmd.StdoutPipe()
 	c.must(err)
 	c.start(cmd).send(strings.Repeat("u", 1000)) // far more frames than a pipe holds
 	_, err = io.ReadFull(unread, make([]byte, 2000))
 	c.must(err)
+	time.Sleep(200 * time.Millisecond) // for the pipe to fill
 	c.must(cmd.Process.Signal(syscall.SIGTERM))
 	c.finish(0)
 }
@@ -205,7 +259,7 @@ func TestResize(t *testing.T) {
 }
 
 func TestUnknownWindowSize(t *testing.T) {
-	c := newConsole(t, windowSize{}).start(command(t, "go2048", "-seed", "42"))
+	c := newTTY(t, windowSize{}).start(command(t, "go2048", "-seed", "42"))
 	c.ready().send("w").expect("Moves: 1\n", "Esc quit").send("q").finish(0)
 }
 
@@ -241,7 +295,7 @@ func TestLooksFollowTheEnvironment(t *testing.T) {
 
 func TestDumbTerminal(t *testing.T) {
 	f := newFolder(t)
-	c := newConsole(t, windowSize{}).start(command(t, f.env(), "TERM=dumb", "go2048", "-seed", "42"))
+	c := newTTY(t, windowSize{}).start(command(t, f.env(), "TERM=dumb", "go2048", "-seed", "42"))
 	c.ready().send("wrnq").finish(0)
 	output := c.output.String()
 	checkEqual(t, strings.Count(output, "\r\n"), 4*14+1)
@@ -363,6 +417,10 @@ func TestWhereGamesAreSaved(t *testing.T) {
 	start(t, "HOME="+home, "go2048", "-continue", "-seed", "42").expect("No saved game").send("wasq").finish(0)
 	f.checkLogs("was")
 
+	relative := command(t, "HOME="+home, "XDG_STATE_HOME=state", "go2048", "-continue")
+	relative.Dir = t.TempDir()
+	checkHas(t, newTTY(t, windowSize{}).start(relative).ready().send("q").finish(0), "Moves: 3\n")
+
 	screen := start(t, "HOME="+home, "go2048", "-save=false", "-seed", "42").ready().send("cwq").finish(0)
 	checkHas(t, screen, "Moves: 1\n")
 	checkLacks(t, screen, "best", "saved")
@@ -405,3 +463,195 @@ func TestFailingWritesKeepTheEarlierSave(t *testing.T) {
 	c.send("su").expect("Moves: 7\n", "Not saved: file too large").send("q").finish(0)
 	f.checkLogs("wasdwwdsu")
 }
+
+// patience bounds a wait that fails. No passing test lasts this long.
+const patience = 20 * time.Second
+
+// binary is the real program, built once for all tests.
+var binary string
+
+func TestMain(m *testing.M) {
+	if os.Getenv("GO2048_TEST_PANIC") != "" {
+		originalRules.dealsFour = func(p *position) bool { return 1/(1-p.moves) == 0 } // fails in move 1
+		main()
+		return
+	}
+	dir, err := os.MkdirTemp("", "go2048")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	binary = filepath.Join(dir, "go2048")
+	info, _ := debug.ReadBuildInfo()
+	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	build := exec.Command("go", "build", "-buildvcs=false", fmt.Sprint("-race=", race), "-o", binary)
+	if out, err := build.CombinedOutput(); err != nil {
+		panic(fmt.Sprintf("go build: %v\n%s", err, out))
+	}
+	m.Run()
+}
+
+// command prepares a shell-like line: NAME=value words set the environment,
+// and go2048 stands for the real program. Its home folder is a new one.
+func command(t testing.TB, words ...string) *exec.Cmd {
+	env := []string{
+		"HOME=" + t.TempDir(), "TERM=xterm-256color", "GORACE=atexit_sleep_ms=0",
+		"PATH=" + filepath.Dir(binary) + ":" + os.Getenv("PATH"),
+	}
+	for ; strings.Contains(words[0], "="); words = words[1:] {
+		env = append(env, words[0])
+	}
+	name := words[0]
+	if name == "go2048" {
+		name = binary
+	}
+	cmd := exec.Command(name, words[1:]...)
+	cmd.Env = env
+	return cmd
+}
+
+// env returns the setting that makes the program save in f.
+func (f folder) env() string { return "XDG_STATE_HOME=" + filepath.Dir(f.path) }
+
+// A tty runs a command on a pseudo-terminal, with no shell to tidy up.
+type tty struct {
+	t             testing.TB
+	cmd           *exec.Cmd
+	master, slave *os.File
+	firstModes    term.State
+	screen        emulator
+	output        strings.Builder
+}
+
+func newTTY(t testing.TB, size windowSize) *tty {
+	c := &tty{t: t}
+	var err error
+	c.master, c.slave, err = pty.Open()
+	c.must(err)
+	c.firstModes = c.modes()
+	c.resize(size)
+	t.Cleanup(c.close)
+	return c
+}
+
+// start runs a command in an ordinary window.
+func start(t testing.TB, words ...string) *tty {
+	return newTTY(t, windowSize{80, 24}).start(command(t, words...))
+}
+
+func (c *tty) start(cmd *exec.Cmd) *tty {
+	c.cmd = cmd
+	if cmd.Stdout == nil {
+		cmd.Stdout = c.slave
+	}
+	cmd.Stdin, cmd.Stderr = c.slave, c.slave
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	c.must(cmd.Start())
+	c.slave.Close()
+	return c
+}
+
+func (c *tty) close() {
+	c.master.Close()
+	if c.cmd != nil {
+		c.cmd.Process.Kill()
+		c.cmd.Wait()
+	}
+}
+
+func (c *tty) must(err error) {
+	c.t.Helper()
+	if err != nil {
+		c.t.Fatal(err)
+	}
+}
+
+func (c *tty) modes() term.State {
+	modes, err := term.GetState(int(c.master.Fd()))
+	c.must(err)
+	return *modes
+}
+
+func (c *tty) resize(size windowSize) {
+	c.screen.size = size
+	c.must(pty.Setsize(c.master, &pty.Winsize{Cols: uint16(size.width), Rows: uint16(size.height)}))
+}
+
+func (c *tty) send(keys string) *tty {
+	_, err := c.master.WriteString(keys)
+	c.must(err)
+	return c
+}
+
+// readUntil reads until done or, if done is nil, until the output ends.
+func (c *tty) readUntil(what string, done func() bool) *tty {
+	c.t.Helper()
+	buffer, fd := make([]byte, 4096), int(c.master.Fd())
+	for deadline := time.Now().Add(patience); done == nil || !done(); {
+		if time.Now().After(deadline) {
+			c.t.Fatalf("waited in vain for %s, on the screen:\n%s", what, c.screen.text())
+		}
+		if !readable(fd, 10*time.Millisecond) {
+			continue
+		}
+		n, err := c.master.Read(buffer)
+		if err != nil && done == nil {
+			break
+		} else if err != nil {
+			c.t.Fatalf("the program ended before %s, on the screen:\n%s", what, c.screen.text())
+		}
+		c.output.Write(buffer[:n])
+		c.screen.write(string(buffer[:n]))
+	}
+	return c
+}
+
+func readable(fd int, within time.Duration) bool {
+	var ready unix.FdSet
+	ready.Set(fd)
+	limit := unix.NsecToTimeval(within.Nanoseconds())
+	n, _ := unix.Select(fd+1, &ready, nil, nil, &limit)
+	return n > 0
+}
+
+// expect waits until the screen shows all of wanted.
+func (c *tty) expect(wanted ...string) *tty {
+	c.t.Helper()
+	return c.readUntil(fmt.Sprintf("%q", wanted), func() bool {
+		text := c.screen.text() + "\n"
+		return !slices.ContainsFunc(wanted, func(want string) bool { return !strings.Contains(text, want) })
+	})
+}
+
+// ready waits for the first frame, before which keys would be echoed.
+func (c *tty) ready() *tty {
+	c.t.Helper()
+	return c.expect("Merge points: ")
+}
+
+func (c *tty) checkRestored() {
+	c.t.Helper()
+	if c.modes() != c.firstModes || len(c.screen.modes) > 0 {
+		c.t.Errorf("the terminal is left with %+v and %v, want %+v", c.modes(), c.screen.modes, c.firstModes)
+	}
+}
+
+// finish waits for a clean end with that status, and returns the screen.
+func (c *tty) finish(status int) string {
+	c.t.Helper()
+	c.readUntil("the end", nil)
+	if got := exitStatus(c.cmd); got != status {
+		c.t.Errorf("status %d, want %d, with the screen:\n%s", got, status, c.screen.text())
+	}
+	c.checkRestored()
+	return c.screen.text()
+}
+
+// exitStatus waits for a command, and returns -1 if it had to be killed.
+func exitStatus(cmd *exec.Cmd) int {
+	defer time.AfterFunc(patience, func() { cmd.Process.Kill() }).Stop()
+	cmd.Wait()
+	return cmd.ProcessState.ExitCode()
+}
+
+var asArrows = strings.NewReplacer("w", "\x1b[A", "s", "\x1b[B", "d", "\x1b[C", "a", "\x1b[D")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strconv"
@@ -22,9 +23,10 @@ const minWidth, minHeight = 33, 12
 // A view is the state that a frame shows.
 type view struct {
 	game        *game
-	asking      bool             // the restart question is open
-	canContinue bool             // C would show a saved game
-	bests       map[*ruleSet]int // nil where saving is off
+	asking      bool // the restart question is open
+	canContinue bool // C would show a saved game
+	saving      bool
+	best        int // the most merge points under the game's rules, where saving is on
 	notSaved    error
 	notices     []phrase
 }
@@ -82,121 +84,126 @@ func paint(text, background int) string {
 	return fmt.Sprintf("\x1b[38;5;%d;48;5;%dm", text, background)
 }
 
-// screenFrame returns the codes and text that draw v over the previous frame.
-func (s style) screenFrame(v view, window windowSize) string {
-	var lines []string
-	if window.tooSmall() {
-		lines = fit([]row{{text: s.say(sayTooSmall)}}, window)
-	} else {
-		lines = s.grid(&v.game.board)
-		below := windowSize{window.width, max(window.height-len(lines), 0)}
-		lines = append(lines, fit(s.rowsBelowGrid(v), below)...)
-	}
+// A renderer appends each frame to the same buffer, so a frame is good until
+// the next is made.
+type renderer struct {
+	style
+	frame            []byte
+	rows             []row // wait to be fitted below what the frame holds
+	window           windowSize
+	overwrite        bool // the frame is drawn over the previous one
+	lineStart, lines int  // where the line in hand begins, and how many precede it
+}
 
-	var frame strings.Builder
-	frame.Grow(1200)
-	frame.WriteString(cursorHome)
-	for i, line := range lines {
-		// Erasing after a glyph in the last column would erase that glyph.
-		if window.width > 0 && widest(line) >= window.width {
-			frame.WriteString(eraseLine + line)
-		} else {
-			frame.WriteString(line)
-			frame.WriteString(eraseLine)
+func (r *renderer) begin(window windowSize, overwrite bool) {
+	*r = renderer{style: r.style, frame: r.frame[:0], rows: r.rows[:0], window: window, overwrite: overwrite}
+}
+
+// screenFrame returns the codes and text that draw v over the previous frame.
+func (r *renderer) screenFrame(v view, window windowSize) []byte {
+	r.begin(window, true)
+	r.frame = append(r.frame, cursorHome...)
+	r.lineStart = len(r.frame)
+	if window.tooSmall() {
+		r.addRow(r.say(sayTooSmall))
+	} else {
+		r.grid(&v.game.board)
+		r.figures(v)
+		r.help(v)
+		if v.game.rules != originalRules {
+			r.addRow(r.say(sayRules) + v.game.rules.name)
 		}
-		if i+1 == window.height {
-			return frame.String() // a new line here would scroll
-		}
-		frame.WriteString("\r\n")
+		r.notices(v)
 	}
-	frame.WriteString(eraseScreen)
-	return frame.String()
+	if r.finish(); r.lines == window.height && r.lines > 0 {
+		return bytes.TrimSuffix(r.frame, []byte("\r\n")) // a new line here would scroll
+	}
+	r.frame = append(r.frame, eraseScreen...)
+	return r.frame
 }
 
 // plainFrame returns rows 1 to 14, with no cursor codes.
-func (s style) plainFrame(v view) []string {
-	return append(s.grid(&v.game.board), texts(s.figures(v))...)
+func (r *renderer) plainFrame(v view) []byte {
+	r.begin(windowSize{}, false)
+	r.grid(&v.game.board)
+	r.figures(v)
+	return r.finish()
 }
 
 // plainNotices returns what a player must be told that no plain frame shows.
-func (s style) plainNotices(v view) []string {
-	lines := texts(s.notices(v))
+func (r *renderer) plainNotices(v view) []byte {
+	r.begin(windowSize{}, false)
+	r.notices(v)
 	if v.canContinue {
-		lines = append(lines, s.say(helpContinue))
+		r.addRow(r.say(helpContinue))
 	}
-	return lines
+	return r.finish()
 }
 
 // finalFrame returns the board and figures that stay behind on exit.
-func (s style) finalFrame(v view) []string {
-	const messageRow = 13 // left out, for it speaks of keys
-	return slices.Delete(s.plainFrame(v), messageRow-1, messageRow)
+func (r *renderer) finalFrame(v view) []byte {
+	r.begin(windowSize{}, false)
+	r.grid(&v.game.board)
+	r.figures(v)
+	r.rows = slices.Delete(r.rows, 3, 4) // the message, which speaks of keys
+	return r.finish()
 }
 
 // farewell says what became of the game, where there is something to say.
-func (s style) farewell(v view) []string {
-	switch {
-	case v.notSaved != nil:
-		return []string{s.notSaved(v.notSaved)}
-	case v.bests != nil && v.game.underWay():
-		return []string{s.say(saySaved)}
+func (r *renderer) farewell(v view) []byte {
+	r.begin(windowSize{}, false)
+	r.notices(view{notSaved: v.notSaved})
+	if v.notSaved == nil && v.saving && v.game.underWay() {
+		r.addRow(r.say(saySaved))
 	}
-	return nil
+	return r.finish()
 }
 
-// grid returns rows 1 to 9.
-func (s style) grid(b *board) []string {
+// grid draws rows 1 to 9.
+func (r *renderer) grid(b *board) {
 	glyphs := boxGrid
-	if s.ascii {
+	if r.ascii {
 		glyphs = asciiGrid
 	}
-	lines := []string{glyphs.top}
+	rule := glyphs.top
 	for _, tiles := range b {
-		lines = append(lines, s.tileRow(tiles, glyphs.bar), glyphs.middle)
-	}
-	lines[len(lines)-1] = glyphs.bottom
-	return lines
-}
-
-func (s style) tileRow(tiles [4]int, bar string) string {
-	line := append(make([]byte, 0, 160), bar...)
-	for _, tile := range tiles {
-		cell := []byte("       ")
-		if tile != 0 {
-			copy(cell, strconv.Itoa(tile))
+		r.endLine(rule)
+		for _, tile := range tiles {
+			r.frame = append(r.frame, glyphs.bar...)
+			r.cell(tile)
 		}
-		if tile != 0 && s.color {
-			line = append(line, tileColors[tile]+string(cell)+resetColor...)
-		} else {
-			line = append(line, cell...)
-		}
-		line = append(line, bar...)
+		r.endLine(glyphs.bar)
+		rule = glyphs.middle
 	}
-	return string(line)
+	r.endLine(glyphs.bottom)
 }
 
-func (s style) rowsBelowGrid(v view) []row {
-	rows := append(s.figures(v), s.help(v)...)
-	if v.game.rules != originalRules {
-		rows = append(rows, row{text: s.say(sayRules) + v.game.rules.name})
+func (r *renderer) cell(tile int) {
+	text := []byte("       ")
+	if tile != 0 {
+		strconv.AppendInt(text[:0], int64(tile), 10)
 	}
-	return append(rows, s.notices(v)...)
+	color, reset := "", ""
+	if tile != 0 && r.color {
+		color, reset = tileColors[tile], resetColor
+	}
+	r.frame = append(append(append(r.frame, color...), text...), reset...)
 }
 
-// figures returns rows 10 to 14. The original's score is its largest tile.
-func (s style) figures(v view) []row {
+// figures adds rows 10 to 14. The original's score is its largest tile.
+func (r *renderer) figures(v view) {
 	g := v.game
-	points := s.say(sayPoints) + strconv.Itoa(g.points)
-	if v.bests != nil {
-		points += fmt.Sprintf(s.say(sayBest), v.bests[g.rules])
+	points := r.say(sayPoints) + strconv.Itoa(g.points)
+	if v.saving {
+		points += fmt.Sprintf(r.say(sayBest), v.best)
 	}
-	return []row{
-		{text: s.say(sayScore) + strconv.Itoa(g.board.largestTile())},
-		{text: s.say(sayMoves) + strconv.Itoa(g.moves)},
-		{text: s.say(sayEmptyCells) + strconv.Itoa(g.board.emptyCells())},
-		{text: s.say(message(v)), urgent: v.asking || g.ended()},
-		{text: points},
-	}
+	r.rows = append(r.rows,
+		row{text: r.say(sayScore) + strconv.Itoa(g.board.largestTile())},
+		row{text: r.say(sayMoves) + strconv.Itoa(g.moves)},
+		row{text: r.say(sayEmptyCells) + strconv.Itoa(g.board.emptyCells())},
+		row{text: r.say(message(v)), urgent: v.asking || g.ended()},
+		row{text: points},
+	)
 }
 
 // message returns row 13.
@@ -215,39 +222,75 @@ func message(v view) phrase {
 	return phrase{}
 }
 
-// help lists the keys that act now.
-func (s style) help(v view) []row {
-	if v.asking {
-		return []row{{text: s.say(helpAnswer)}}
-	}
-	play := helpMoveAndUndo
+// help adds the keys that act now.
+func (r *renderer) help(v view) {
 	switch {
+	case v.asking:
+		r.addRow(r.say(helpAnswer))
+		return
 	case v.game.ended():
-		play = helpUndo
+		r.addRow(r.say(helpUndo))
 	case v.game.moves == 0:
-		play = helpMove
+		r.addRow(r.say(helpMove))
+	default:
+		r.addRow(r.say(helpMoveAndUndo))
 	}
-	rows := []row{{text: s.say(play)}, {text: s.say(helpLeave)}}
+	r.addRow(r.say(helpLeave))
 	if v.canContinue && v.game.underWay() {
-		rows = append(rows, row{text: s.say(helpOlder)})
+		r.addRow(r.say(helpOlder))
 	} else if v.canContinue {
-		rows = append(rows, row{text: s.say(helpContinue)})
+		r.addRow(r.say(helpContinue))
 	}
-	return rows
 }
 
-func (s style) notices(v view) (rows []row) {
+func (r *renderer) notices(v view) {
 	if v.notSaved != nil {
-		rows = append(rows, row{text: s.notSaved(v.notSaved), urgent: true})
+		r.rows = append(r.rows, row{text: r.printable(r.say(sayNotSaved) + r.say(causeOf(v.notSaved))), urgent: true})
 	}
 	for _, notice := range v.notices {
-		rows = append(rows, row{text: s.printable(s.say(notice))})
+		r.addRow(r.printable(r.say(notice)))
 	}
-	return rows
 }
 
-func (s style) notSaved(err error) string {
-	return s.printable(s.say(sayNotSaved) + s.say(causeOf(err)))
+func (r *renderer) addRow(text string) { r.rows = append(r.rows, row{text: text}) }
+
+// finish draws the rows that the window can hold. Long rows are folded; then
+// lines give way from the bottom up, except the start of an urgent row.
+func (r *renderer) finish() []byte {
+	for i := 0; i < len(r.rows); i++ {
+		if long := r.rows[i]; r.window.width > 0 && widest(long.text) > r.window.width {
+			head, rest := fold(long.text, r.window.width)
+			if head == "" {
+				return r.frame // not even one glyph fits
+			}
+			r.rows = slices.Replace(r.rows, i, i+1, row{text: head, urgent: long.urgent}, row{text: rest})
+		}
+	}
+	for i := len(r.rows) - 1; r.window.height > 0 && r.lines+len(r.rows) > r.window.height; i-- {
+		if !r.rows[i].urgent {
+			r.rows = slices.Delete(r.rows, i, i+1)
+		}
+	}
+	for _, row := range r.rows {
+		r.endLine(row.text)
+	}
+	return r.frame
+}
+
+// endLine appends the last of a line's text.
+func (r *renderer) endLine(text string) {
+	r.frame = append(r.frame, text...)
+	switch {
+	case !r.overwrite:
+		r.frame = append(r.frame, '\n')
+	case r.window.width > 0 && widest(r.frame[r.lineStart:]) >= r.window.width:
+		// Erasing after a glyph in the last column would erase that glyph.
+		r.frame = append(slices.Insert(r.frame, r.lineStart, []byte(eraseLine)...), "\r\n"...)
+	default:
+		r.frame = append(r.frame, eraseLine+"\r\n"...)
+	}
+	r.lineStart = len(r.frame)
+	r.lines++
 }
 
 func (s style) say(p phrase) string { return p[s.language] }
@@ -262,36 +305,6 @@ func (s style) printable(text string) string {
 		}
 		return r
 	}, text)
-}
-
-func texts(rows []row) (lines []string) {
-	for _, r := range rows {
-		lines = append(lines, r.text)
-	}
-	return lines
-}
-
-// fit returns the lines of rows that space can hold. Long rows are folded;
-// then lines give way from the bottom up, except the start of an urgent row.
-func fit(rows []row, space windowSize) []string {
-	folded := make([]row, 0, len(rows))
-	for _, r := range rows {
-		for space.width > 0 && widest(r.text) > space.width {
-			head, rest := fold(r.text, space.width)
-			if head == "" {
-				return nil // not even one glyph fits
-			}
-			folded = append(folded, row{head, r.urgent})
-			r = row{text: rest}
-		}
-		folded = append(folded, r)
-	}
-	for i := len(folded) - 1; space.height > 0 && len(folded) > space.height && i >= 0; i-- {
-		if !folded[i].urgent {
-			folded = slices.Delete(folded, i, i+1)
-		}
-	}
-	return texts(folded)
 }
 
 // fold splits text so that the head fits in width, at a space if there is one.
@@ -312,9 +325,9 @@ func fold(text string, width int) (head, rest string) {
 
 // widest returns the most columns that text can take: two for any glyph past
 // ASCII, and none for a colour code.
-func widest(text string) (columns int) {
+func widest[T string | []byte](text T) (columns int) {
 	inCode := false
-	for _, r := range text {
+	for _, r := range string(text) {
 		switch {
 		case inCode || r == esc:
 			inCode = r != 'm'

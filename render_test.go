@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"unicode/utf8"
 )
 
 const exampleGrid = `┌-------┬-------┬-------┬-------┐
@@ -28,7 +29,12 @@ var largeTiles = board{{131072, 65536, 32768, 16384}, {1024, 2048, 4096, 8192}, 
 func exampleView() view {
 	g := gameOn(originalRules, board{{2, 0, 8, 8}, {0, 0, 0, 4}, {0, 2, 0, 0}})
 	g.moves, g.points = 10, 36
-	return view{game: g, bests: map[*ruleSet]int{originalRules: 5120}}
+	return view{game: g, saving: true, best: 5120}
+}
+
+func frameOf(s style, v view, size windowSize) string {
+	r := renderer{style: s}
+	return string(r.screenFrame(v, size))
 }
 
 // shown returns what a terminal shows when the frame is drawn over other text.
@@ -36,7 +42,7 @@ func shown(t *testing.T, s style, v view, size windowSize) string {
 	t.Helper()
 	e := emulator{size: size}
 	e.write(strings.Repeat(strings.Repeat("#", size.width)+"\r\n", max(size.height-1, 0)))
-	e.write(s.screenFrame(v, size))
+	e.write(frameOf(s, v, size))
 	if len(e.faults) > 0 || strings.Contains(e.text(), "#") {
 		t.Fatalf("at %v: faults %q, or old text left:\n%s", size, e.faults, e.text())
 	}
@@ -90,7 +96,7 @@ func TestLargeTilesStayAligned(t *testing.T) {
 		"│131072 │65536  │32768  │16384  │\n", "│4      │8      │16     │32     │\n", "Score: 131072\n", "Rules: web")
 
 	e := emulator{size: windowSize{38, 24}, wideBoxes: true}
-	e.write(style{color: true}.screenFrame(v, e.size))
+	e.write(frameOf(style{color: true}, v, e.size))
 	for _, line := range e.cells[:9] {
 		checkEqual(t, len(line), 38)
 	}
@@ -108,8 +114,9 @@ func TestMessageRow(t *testing.T) {
 		{largeTiles, [2]string{"You win. Game over, press Q to quit", "你赢了。游戏结束,按Q键退出"}},
 	} {
 		for lang, want := range c.want {
-			frame := style{language: language(lang)}.plainFrame(view{game: gameOn(originalRules, c.board)})
-			checkEqual(t, len(frame), 14)
+			r := renderer{style: style{language: language(lang)}}
+			frame := strings.Split(string(r.plainFrame(view{game: gameOn(originalRules, c.board)})), "\n")
+			checkEqual(t, len(frame)-1, 14)
 			checkEqual(t, frame[12], want)
 		}
 	}
@@ -151,10 +158,10 @@ func TestOutsideTextIsMadeHarmless(t *testing.T) {
 }
 
 func TestFrameSize(t *testing.T) {
-	v := view{game: gameOn(comboRules, largeTiles), bests: map[*ruleSet]int{comboRules: 3932100}, canContinue: true}
+	v := view{game: gameOn(comboRules, largeTiles), saving: true, best: 3932100, canContinue: true}
 	v.game.moves, v.game.points = 131038, 3932100
 	for _, lang := range []language{english, chinese} {
-		size := len(style{language: lang, color: true}.screenFrame(v, windowSize{80, 24}))
+		size := len(frameOf(style{language: lang, color: true}, v, windowSize{80, 24}))
 		if t.Logf("%d bytes", size); size > 1200 {
 			t.Error("want 1200 or fewer")
 		}
@@ -198,8 +205,8 @@ func colorDistance(first, second int) float64 {
 func TestTileColors(t *testing.T) {
 	var backgrounds []int
 	for tile := 2; tile <= 131072; tile *= 2 {
-		cell := regexp.MustCompile(fmt.Sprintf(`^│\x1b\[38;5;(\d+);48;5;(\d+)m%-7d\x1b\[m│`, tile))
-		match := cell.FindStringSubmatch(style{color: true}.grid(&board{{tile}})[1])
+		cell := regexp.MustCompile(fmt.Sprintf(`\n│\x1b\[38;5;(\d+);48;5;(\d+)m%-7d\x1b\[m│`, tile))
+		match := cell.FindStringSubmatch(frameOf(style{color: true}, view{game: gameOn(webRules, board{{tile}})}, windowSize{}))
 		if match == nil {
 			t.Fatalf("%d is not coloured across its cell", tile)
 		}
@@ -222,10 +229,202 @@ func TestTileColors(t *testing.T) {
 	}
 }
 
-func BenchmarkFrame(b *testing.B) {
-	b.ReportAllocs()
-	v := view{game: gameOn(originalRules, largeTiles), bests: map[*ruleSet]int{}}
-	for range b.N {
-		style{color: true}.screenFrame(v, windowSize{80, 24})
+// A player drives the game's loop with no terminal, so on any system.
+type player struct {
+	*session
+	keys   []key
+	screen view
+}
+
+func newPlayer(opts options) *player { return &player{session: newSession(opts)} }
+
+// press types keys and returns the screen that results. A question that is left
+// open on it is then cancelled.
+func (p *player) press(keys string) string {
+	p.keys = append(decode(&decoder{}, keys), keyQuit)
+	p.play(p)
+	return p.sees(style{})
+}
+
+func (p *player) sees(s style) string {
+	var e emulator
+	e.write(frameOf(s, p.screen, windowSize{}))
+	return e.text()
+}
+
+func (p *player) draw(v view) {
+	if len(p.keys) > 0 {
+		p.screen = v
 	}
+}
+
+func (p *player) nextKey() (k key) {
+	if len(p.keys) == 0 {
+		return keyQuit
+	}
+	k, p.keys = p.keys[0], p.keys[1:]
+	return k
+}
+
+func (p *player) suspend() {}
+
+// belowFigures returns the rows from the thirteenth on.
+func belowFigures(screen string) string { return strings.SplitN(screen, "\n", 13)[12] }
+
+func TestHelpNamesOnlyKeysThatAct(t *testing.T) {
+	s := newPlayer(options{rules: originalRules, seed: 7})
+	for _, step := range []struct{ keys, want string }{
+		{"", "\nMerge points: 0\nArrows move\nR restart     Esc quit"},
+		{"w", "\nMerge points: 0\nArrows move   U undo\nR restart     Esc quit"},
+		{"r", "Discard this game? (Y/N)\nMerge points: 0\nY new game    Other keys cancel"},
+		{"rnu", "\nMerge points: 0\nArrows move\nR restart     Esc quit"},
+		{pinnedGames[0].moves, "Game over, press Q to quit\nMerge points: 2880\nU undo\nR restart     Esc quit"},
+	} {
+		checkEqual(t, belowFigures(s.press(step.keys)), step.want)
+	}
+}
+
+func TestUndoShowsEveryEarlierScreen(t *testing.T) {
+	for _, pinned := range pinnedGames {
+		s := newPlayer(options{rules: pinned.rules, seed: pinned.seed})
+		screens := []string{s.press("")}
+		for _, letter := range pinned.moves {
+			screens = append(screens, s.press(string(letter)))
+		}
+		for i := len(screens) - 2; i >= 0; i-- {
+			checkEqual(t, s.press("u"), screens[i])
+		}
+		checkEqual(t, s.press("u"), screens[0])
+	}
+}
+
+func TestRestart(t *testing.T) {
+	s := newPlayer(options{rules: comboRules, seed: 0})
+	underWay := s.press("wasd")
+	for _, cancel := range []string{"n", "w", "u", "r", "q", "\r", "\x1b", "\x1bOQ"} {
+		checkEqual(t, s.press("r"+cancel), underWay)
+	}
+	checkEqual(t, s.press("y"), underWay)
+	checkHas(t, s.press("r\x1b[I"), "Discard this game?") // a focus report is no answer
+	checkHas(t, s.press("r\x1b[IY"), "Moves: 0\nEmpty cells: 15\n", "Rules: combo")
+
+	for _, keys := range []string{"", pinnedGames[1].moves} { // nothing to lose, so no question
+		s := newPlayer(options{rules: comboRules, seed: 0})
+		checkHas(t, s.press(keys+"r"), "Moves: 0\nEmpty cells: 15\n\n")
+		if s.game.seed == 0 {
+			t.Error("the new game has the first game's seed")
+		}
+	}
+}
+
+func TestWinAndBlockInOneMove(t *testing.T) {
+	for _, rules := range ruleSets {
+		s := newPlayer(options{rules: rules, seed: 1})
+		s.game.board = board{{1024, 1024, 8, 16}, {8, 16, 32, 64}, {16, 32, 64, 128}, {32, 64, 128, 256}}
+		checkHas(t, s.press("a"), "Score: 2048\n", "You win. Game over, press Q to quit\n")
+		checkLacks(t, s.press("u"), "You win", "Game over")
+	}
+}
+
+// An emulator shows what a terminal would make of the program's output. It
+// knows the codes that the program may use, and takes any other for a fault.
+type emulator struct {
+	size          windowSize
+	noAltScreen   bool // like a vt220
+	wideBoxes     bool // like some East Asian set-ups
+	cells, hidden [][]string
+	row, column   int
+	savedRow      int
+	modes         map[string]bool // those switched away from the default
+	unread        string
+	faults        []string
+}
+
+var escapeCode = regexp.MustCompile(`^\x1b\[([?0-9;]*)([A-Za-z])`)
+
+func (e *emulator) write(output string) {
+	e.unread += output
+	for e.unread != "" && utf8.FullRuneInString(e.unread) {
+		r, size := utf8.DecodeRuneInString(e.unread)
+		switch {
+		case r == 0x1b:
+			code := escapeCode.FindStringSubmatch(e.unread)
+			if code == nil {
+				return // the rest of it is still to come
+			}
+			e.obey(code[1], code[2])
+			size = len(code[0])
+		case r == '\r':
+			e.column = 0
+		case r == '\n':
+			if e.row++; e.row == e.size.height {
+				e.faults = append(e.faults, "scrolled")
+			}
+		default:
+			e.put(r)
+		}
+		e.unread = e.unread[size:]
+	}
+}
+
+func (e *emulator) line() *[]string {
+	for len(e.cells) <= e.row {
+		e.cells = append(e.cells, nil)
+	}
+	return &e.cells[e.row]
+}
+
+func (e *emulator) put(r rune) {
+	glyph := []string{string(r)}
+	if r >= 0x3000 || r >= 0x2500 && e.wideBoxes {
+		glyph = append(glyph, "")
+	}
+	line, end := e.line(), e.column+len(glyph)
+	for len(*line) < end {
+		*line = append(*line, " ")
+	}
+	copy((*line)[e.column:], glyph)
+	if e.column = end; e.size.width > 0 && end > e.size.width || r < ' ' {
+		e.faults = append(e.faults, fmt.Sprintf("%q wrapped or is a control code", r))
+	}
+}
+
+func (e *emulator) obey(params, final string) {
+	switch params + final {
+	case "H":
+		e.row, e.column = 0, 0
+	case "K", "J":
+		line, column := e.line(), e.column
+		if e.size.width > 0 {
+			column = min(column, e.size.width-1) // the cursor stays on the last column
+		}
+		*line = (*line)[:min(column, len(*line))]
+		if final == "J" {
+			e.cells = e.cells[:e.row+1]
+		}
+	case "?25l", "?25h", "?2004h", "?2004l", "?1049h", "?1049l":
+		on := (final == "h") != (params == "?25")
+		if params == "?1049" && on != e.modes[params] && !e.noAltScreen {
+			e.cells, e.hidden, e.row, e.savedRow = e.hidden, e.cells, e.savedRow, e.row
+		}
+		if e.modes == nil {
+			e.modes = map[string]bool{}
+		}
+		if e.modes[params] = true; !on {
+			delete(e.modes, params)
+		}
+	default:
+		if final != "m" {
+			e.faults = append(e.faults, "unknown code "+params+final)
+		}
+	}
+}
+
+// text returns the screen without trailing blanks.
+func (e *emulator) text() string {
+	var lines []string
+	for _, line := range e.cells {
+		lines = append(lines, strings.TrimRight(strings.Join(line, ""), " "))
+	}
+	return strings.TrimRight(strings.Join(lines, "\n"), "\n")
 }

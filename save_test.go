@@ -21,8 +21,8 @@ type folder struct {
 func newFolder(t testing.TB) folder { return folder{t, filepath.Join(t.TempDir(), "go2048")} }
 
 // open starts a copy of the game on the folder.
-func (f folder) open(seed uint64) *controller {
-	return newController(originalRules, seed, openStore(f.path))
+func (f folder) open(seed uint64) *player {
+	return newPlayer(options{rules: originalRules, seed: seed, save: true, folder: f.path})
 }
 
 func (f folder) must(err error) {
@@ -64,15 +64,15 @@ func (f folder) checkLogs(want ...string) {
 func TestSavesFromTheFirstMove(t *testing.T) {
 	f := newFolder(t)
 	s := f.open(7)
-	checkLacks(t, typeKeys(s, "su"), "C continue") // both are blocked
-	checkHas(t, typeKeys(s, "c"), "No saved game")
-	s.save()
+	checkLacks(t, s.press("su"), "C continue") // both are blocked
+	checkHas(t, s.press("c"), "No saved game")
+	s.quit()
 	if _, err := os.Stat(f.path); err == nil {
 		t.Error("the folder was made before the first move")
 	}
 
 	s = f.open(42)
-	typeKeys(s, "wasdwwdsu")
+	s.press("wasdwwdsu")
 	checkEqual(t, readText(t, s.store.file.path), readText(t, "testdata", "format1.game"))
 	for _, path := range []string{f.path, s.store.file.path, filepath.Join(f.path, "best")} {
 		info, err := os.Stat(path)
@@ -84,20 +84,20 @@ func TestSavesFromTheFirstMove(t *testing.T) {
 
 func TestContinue(t *testing.T) {
 	f := newFolder(t)
-	first := newController(webRules, 5, openStore(f.path))
-	want := typeKeys(first, "wasdwasduu")
+	first := newPlayer(options{rules: webRules, seed: 5, save: true, folder: f.path})
+	want := first.press("wasdwasduu")
 	log := string(first.game.log)
 
 	second := f.open(7)
-	checkHas(t, typeKeys(second, ""), "Moves: 0\n", "C continue a saved game")
-	checkEqual(t, strings.Replace(typeKeys(second, "c"), "C next saved game\n", "", 1), want)
+	checkHas(t, second.press(""), "Moves: 0\n", "C continue a saved game")
+	checkEqual(t, strings.Replace(second.press("c"), "C next saved game\n", "", 1), want)
 	checkSameGame(t, second.game, first.game)
 	checkEqual(t, second.store.file.path, first.store.file.path) // looking moves no file
 
-	afterUndo := typeKeys(second, "u")
+	afterUndo := second.press("u")
 	f.checkLogs(log + "u")
-	checkEqual(t, typeKeys(second, "c"), afterUndo)
-	checkLacks(t, typeKeys(second, "ry"), "Rules: web", "C continue")
+	checkEqual(t, second.press("c"), afterUndo)
+	checkLacks(t, second.press("ry"), "Rules: web", "C continue")
 	f.checkLogs()
 }
 
@@ -106,15 +106,15 @@ func TestContinueGoesRoundFromTheLatest(t *testing.T) {
 	f.put("b.game", cleanSave, 3)
 	f.put("a.game", cleanHeader+"was", 2)
 	f.put("notes.txt", cleanHeader+"wa", 1)
-	typeKeys(f.open(7), "w") // a stray game
+	f.open(7).press("w") // a stray game
 
 	s := f.open(7)
 	for _, moves := range []string{"1", "3", "7", "1", "3"} {
-		checkHas(t, typeKeys(s, "c"), "Moves: "+moves+"\n")
+		checkHas(t, s.press("c"), "Moves: "+moves+"\n")
 	}
-	typeKeys(s, "d")
+	s.press("d")
 	f.checkLogs("w", "wa", "wasd", "wasdwwdsu")
-	checkHas(t, typeKeys(s, "ry"), "C continue a saved game")
+	checkHas(t, s.press("ry"), "C continue a saved game")
 	f.checkLogs("w", "wa", "wasdwwdsu")
 }
 
@@ -124,11 +124,11 @@ func TestFileGoesWhenTheGameEnds(t *testing.T) {
 		mustParse(t, readText(t, "testdata", "combo-2048.game")),
 	} {
 		f := newFolder(t)
-		s := newController(g.rules, g.seed, openStore(f.path))
-		typeKeys(s, string(g.log))
+		s := newPlayer(options{rules: g.rules, seed: g.seed, save: true, folder: f.path})
+		s.press(string(g.log))
 		f.checkLogs()
 		checkEqual(t, openStore(f.path).bests[g.rules], g.points)
-		typeKeys(s, "u")
+		s.press("u")
 		f.checkLogs(string(g.log) + "u")
 	}
 }
@@ -140,20 +140,20 @@ func TestTwoCopiesOnOneGame(t *testing.T) {
 		"1c 1d 2c 2a 1w":       {"wasda", "wasdw"},
 		"1c 1d 2c 1w 1. 2a":    {"wasda", "wasdw"},
 		"1c 1d 2c 2a 1.":       {"wasd", "wasda"},
-		"1c 1d 2c 1w 2r 2y":    {"wasdw"},
-		"1c 1d 2c 2r 2y 1w":    {"wasdw"},
+		"1c 1d 2c 1w 2ry":      {"wasdw"},
+		"1c 1d 2c 2ry 1w":      {"wasdw"},
 		"1c 2c 1d 1. 2.":       {"wasd"},
 		"1c 1d 2c 2u 1w 2u 1u": {"wasduu", "wasdwu"},
 	} {
 		t.Run(steps, func(t *testing.T) {
 			f := newFolder(t)
 			f.put("a.game", cleanHeader+"was", 1)
-			copies := map[byte]*controller{'1': f.open(1), '2': f.open(2)}
+			copies := map[byte]*player{'1': f.open(1), '2': f.open(2)}
 			for _, step := range strings.Fields(steps) {
 				if s := copies[step[0]]; step[1] == '.' {
-					s.save()
+					s.quit()
 				} else {
-					typeKeys(s, step[1:])
+					s.press(step[1:])
 				}
 			}
 			f.checkLogs(want...)
@@ -165,15 +165,15 @@ func TestCopiesRacing(t *testing.T) {
 	for range 10 {
 		f := newFolder(t)
 		first := f.open(42)
-		typeKeys(first, "was")
+		first.press("was")
 		second := f.open(1)
-		typeKeys(second, "c")
+		second.press("c")
 		var both sync.WaitGroup
-		for s, keys := range map[*controller]string{first: "du", second: "au"} {
+		for s, keys := range map[*player]string{first: "du", second: "au"} {
 			both.Add(1)
 			go func() {
 				defer both.Done()
-				typeKeys(s, strings.Repeat(keys, 20))
+				s.press(strings.Repeat(keys, 20))
 			}()
 		}
 		both.Wait()
@@ -184,11 +184,11 @@ func TestCopiesRacing(t *testing.T) {
 func TestBests(t *testing.T) {
 	f := newFolder(t)
 	low, high := f.open(7), f.open(7)
-	checkHas(t, typeKeys(high, pinnedGames[0].moves), "Merge points: 2880 (best 2880)")
-	checkHas(t, typeKeys(high, strings.Repeat("u", 250)), "Merge points: 0 (best 2880)")
-	typeKeys(low, "wasd")
-	checkHas(t, typeKeys(f.open(1), ""), "(best 2880)")
-	checkHas(t, typeKeys(newController(webRules, 1, openStore(f.path)), ""), "(best 0)")
+	checkHas(t, high.press(pinnedGames[0].moves), "Merge points: 2880 (best 2880)")
+	checkHas(t, high.press(strings.Repeat("u", 250)), "Merge points: 0 (best 2880)")
+	low.press("wasd")
+	checkHas(t, f.open(1).press(""), "(best 2880)")
+	checkHas(t, newPlayer(options{rules: webRules, seed: 1, save: true, folder: f.path}).press(""), "(best 0)")
 }
 
 func TestBestsFile(t *testing.T) {
@@ -211,13 +211,13 @@ func TestDamagedSavesAreNamedAndLeft(t *testing.T) {
 		f := newFolder(t)
 		f.put("bad.game", save, 1)
 		notice := "Skipped bad.game: " + cause
-		checkHas(t, typeKeys(f.open(1), "c"), "Moves: 0\n", notice, "\nNo saved game")
+		checkHas(t, f.open(1).press("c"), "Moves: 0\n", notice, "\nNo saved game")
 
 		f.put("good.game", cleanSave, 2)
 		s := f.open(1)
-		checkHas(t, typeKeys(s, "c"), "Moves: 7\n", notice)
-		checkLacks(t, style{language: chinese}.screenFrame(s.view, windowSize{}), cause, "%!")
-		checkLacks(t, typeKeys(s, "sry"), notice)
+		checkHas(t, s.press("c"), "Moves: 7\n", notice)
+		checkLacks(t, s.sees(style{language: chinese}), cause, "%!")
+		checkLacks(t, s.press("sry"), notice)
 		if readText(t, f.path, "bad.game") != save {
 			t.Errorf("%.100q was changed", save)
 		}
@@ -229,53 +229,53 @@ func TestDamagedSavesAreNamedAndLeft(t *testing.T) {
 
 	f := newFolder(t)
 	f.must(os.MkdirAll(filepath.Join(f.path, "folder.game"), 0o700))
-	checkHas(t, typeKeys(f.open(1), "c"), "Skipped folder.game: not a regular file")
+	checkHas(t, f.open(1).press("c"), "Skipped folder.game: not a regular file")
 }
 
 func TestPlayNeverOutgrowsTheSizeLimit(t *testing.T) {
 	f := newFolder(t)
 	s := f.open(42)
 	s.game.log = []byte(strings.Repeat("wu", (10<<20-len(cleanHeader))/2))
-	typeKeys(s, "w")
+	s.press("w")
 	checkEqual(t, s.store.file.size, 10<<20)
-	typeKeys(s, "asu")
+	s.press("asu")
 	f.checkLogs("wasu")
 
 	f.put("padded.game", cleanSave+strings.Repeat("\x00", 10<<20-len(cleanSave)), -1)
-	checkHas(t, typeKeys(f.open(1), "c"), "Moves: 7\n")
+	checkHas(t, f.open(1).press("c"), "Moves: 7\n")
 }
 
 func TestSavingFailsAndRecovers(t *testing.T) {
 	f := newFolder(t)
 	s := f.open(42)
-	typeKeys(s, "wa")
+	s.press("wa")
 
 	away := folder{t, f.path + ".away"}
 	f.must(os.Rename(f.path, away.path))
 	f.must(os.WriteFile(f.path, nil, 0o600)) // a file in the folder's place stops even root
-	checkHas(t, typeKeys(s, "s"), "Moves: 3\n", "Not saved: ")
-	checkHas(t, typeKeys(s, "dwwd"), "Moves: 7\n", "Not saved: ")
+	checkHas(t, s.press("s"), "Moves: 3\n", "Not saved: ")
+	checkHas(t, s.press("dwwd"), "Moves: 7\n", "Not saved: ")
 	away.checkLogs("was") // the open file took one more move before it was missed
 
 	f.must(os.Remove(f.path))
 	f.must(os.Rename(away.path, f.path))
-	checkLacks(t, typeKeys(s, "u"), "Not saved")
+	checkLacks(t, s.press("u"), "Not saved")
 	f.checkLogs("wasdwwdu")
 	checkEqual(t, openStore(f.path).bests[originalRules], 20)
 
 	f.must(os.RemoveAll(f.path))
-	checkLacks(t, typeKeys(s, "d"), "Not saved")
+	checkLacks(t, s.press("d"), "Not saved")
 	f.checkLogs("wasdwwdud")
-	typeKeys(s, "awsd")
+	s.press("awsd")
 	if best := openStore(f.path).bests[originalRules]; best <= 20 || best != s.game.points {
 		t.Errorf("in the new folder the best is %d, with %d points", best, s.game.points)
 	}
 }
 
 func TestNoHomeFolder(t *testing.T) {
-	s := newController(originalRules, 42, openStore(""))
-	checkHas(t, typeKeys(s, "c"), "No saved game")
-	checkHas(t, typeKeys(s, "was"), "Moves: 3\n", "Not saved: no home folder")
+	s := newPlayer(options{rules: originalRules, seed: 42, save: true, folder: ""})
+	checkHas(t, s.press("c"), "No saved game")
+	checkHas(t, s.press("was"), "Moves: 3\n", "Not saved: no home folder")
 }
 
 func readText(t testing.TB, path ...string) string {

@@ -1,12 +1,12 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
-	"io"
+	"fmt"
 	"os"
-	"os/signal"
-	"strings"
-	"syscall"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/term"
@@ -20,161 +20,197 @@ const (
 	giveScreenBack = cursorHome + eraseScreen + "\x1b[?2004l\x1b[?25h\x1b[?1049l"
 )
 
-// errQuit ends the program as asked, by a key or a signal.
+var stdin, stdout = int(os.Stdin.Fd()), int(os.Stdout.Fd())
+
+func hasKeyboard() bool { return term.IsTerminal(stdin) }
+
+// errQuit ends the program as asked, and is no failure.
 var errQuit = errors.New("quit")
 
-// A terminal is the program's stdin, stdout and signals, whatever they lead to.
-type terminal struct {
-	keyboard   bool // stdin is a terminal
-	display    bool // stdout is a terminal that obeys escape codes
-	fullScreen bool // both are: frames overwrite each other, and don't follow on
-
-	original *term.State // the modes that the program found
-	taken    bool        // they are changed just now
-	window   windowSize  // what a full-screen frame must fit
-
-	quit, resized, resumed <-chan os.Signal
-
-	wantInput chan struct{}
-	input     chan event
-	reading   bool // input is asked for and has not come yet
-	ticker    *time.Ticker
-}
-
-// An event is something that the program was waiting for.
+// An event is the end of a wait. A zero event only calls for a look at the window.
 type event struct {
 	input   []byte
-	silence bool // the wait ran out
-	redraw  bool // the screen no longer shows the frame
+	silence bool // the time ran out
+	resumed bool // the program was stopped, and a shell may have had the terminal
 	err     error
 }
 
-func newTerminal(obeysCodes bool) *terminal {
-	t := &terminal{
-		keyboard:  term.IsTerminal(stdin),
-		display:   term.IsTerminal(stdout) && obeysCodes,
-		quit:      notify(quitSignals),
-		resized:   notify(resizeSignals),
-		resumed:   notify(resumeSignals),
-		wantInput: make(chan struct{}, 1),
-		input:     make(chan event, 1),
-		ticker:    time.NewTicker(time.Hour),
-	}
-	t.fullScreen = t.keyboard && t.display
-	t.stopTicker()
-	signal.Ignore(syscall.SIGPIPE) // it would kill the program in raw mode; a write error will do
-	go t.readOnDemand()
-	return t
+// A terminal is the program's stdin, stdout and signals, whatever they lead to.
+type terminal struct {
+	keyboard   bool  // stdin is a terminal
+	fullScreen bool  // so is stdout: frames overwrite each other, and don't follow on
+	err        error // why play must end. From then on every key is keyQuit, and nothing is drawn
+
+	original     atomic.Pointer[term.State] // the modes that the program found
+	raw          bool                       // they are changed just now
+	restoreCodes func()
+
+	listener *listener
+	unread   []byte
+	decoder  decoder
+
+	renderer renderer
+	view     view
+	window   windowSize
+	stale    bool // the full screen does not show the view yet
 }
 
-func notify(signals []os.Signal) <-chan os.Signal {
-	c := make(chan os.Signal, 1)
-	for _, s := range signals {
-		signal.Notify(c, s)
+func openTerminal(opts options) (t *terminal, err error) {
+	t = &terminal{keyboard: hasKeyboard(), decoder: decoder{doubleByte: doubleByteLocale()}}
+	if t.listener, err = listen(t.exitSoon); err != nil {
+		return nil, err
 	}
-	return c
+	var obeysCodes bool
+	t.restoreCodes, obeysCodes = enableCodes()
+	display := term.IsTerminal(stdout) && obeysCodes && os.Getenv("TERM") != "dumb"
+	t.fullScreen, t.renderer.style = t.keyboard && display, opts.style(display)
+	if err := t.enterRawMode(); err != nil {
+		t.restoreCodes()
+		return nil, err
+	}
+	return t, nil
 }
 
-// readOnDemand never reads ahead: a read left pending while suspended would
-// compete with the shell for the keyboard.
-func (t *terminal) readOnDemand() {
-	buffer := make([]byte, 4096)
-	for range t.wantInput {
-		n, err := readInput(buffer)
-		t.input <- event{input: buffer[:n], err: err}
+// enterRawMode makes stdin deliver each key at once, unechoed, and takes over
+// the screen. It is called again whenever a shell may have had the terminal.
+func (t *terminal) enterRawMode() error {
+	if !t.keyboard {
+		return nil
+	}
+	if err := t.listener.awaitForeground(); err != nil {
+		return err
+	}
+	previous, err := term.MakeRaw(stdin)
+	if err != nil {
+		return fmt.Errorf("cannot put the terminal into raw mode: %w", err)
+	}
+	t.original.CompareAndSwap(nil, previous)
+	if t.fullScreen {
+		t.write(os.Stdout, []byte(takeScreen))
+		t.measure()
+	}
+	t.raw, t.stale = true, t.fullScreen
+	return nil
+}
+
+// restore undoes enterRawMode. It fails only if the terminal has gone, and
+// then there is nobody to tell.
+func (t *terminal) restore() {
+	if t.raw && t.fullScreen {
+		t.write(os.Stdout, []byte(giveScreenBack))
+	}
+	t.restoreModes()
+	t.raw = false
+}
+
+func (t *terminal) restoreModes() {
+	if original := t.original.Load(); original != nil && !inBackground() {
+		term.Restore(stdin, original)
 	}
 }
 
-// next waits for input or a signal: at most for wait, unless that is 0.
-func (t *terminal) next(wait time.Duration) event {
-	defer t.measure() // after any event, for Windows sends no resize signal
-	if !t.reading {
-		t.reading = true
-		t.wantInput <- struct{}{}
+// exitSoon follows a quit signal. The loop ends well before it, unless it is
+// blocked in a write that nobody reads.
+func (t *terminal) exitSoon() {
+	time.AfterFunc(time.Second, func() {
+		t.restoreModes()
+		os.Exit(0)
+	})
+}
+
+// close gives the terminal back, with the final board beneath the shell's text.
+func (t *terminal) close(v view) {
+	t.restore()
+	if t.fullScreen {
+		t.write(os.Stdout, t.renderer.finalFrame(v))
 	}
-	// Counting steps, a program that was held up does not take the time it lost
-	// for silence, and so the start of an arrow for Esc.
-	const steps = 4
-	if wait > 0 {
-		t.ticker.Reset(wait / steps)
-		defer t.stopTicker()
-	}
-	for range steps {
-		select {
-		case e := <-t.input:
-			t.reading = false
-			return e
-		case <-t.resized:
-			return event{redraw: true}
-		case <-t.resumed:
-			return event{redraw: true, err: t.enterRawMode()}
-		case <-t.quit:
-			return event{err: errQuit}
-		case <-t.ticker.C:
+	t.write(os.Stderr, t.renderer.farewell(v))
+	t.restoreCodes()
+}
+
+// suspend hands the terminal to the shell until the program is continued.
+func (t *terminal) suspend() {
+	if t.keyboard && hasJobControl {
+		t.restore()
+		if t.end(t.listener.stopJob()); t.err == nil {
+			t.end(t.enterRawMode())
 		}
 	}
-	return event{silence: true}
 }
 
-func (t *terminal) stopTicker() {
-	t.ticker.Stop()
-	received(t.ticker.C) // a tick left over would shorten the next wait
-}
-
-// received takes a value from c if one is waiting.
-func received[T any](c <-chan T) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
+// nextKey waits for a key that the game should act on.
+func (t *terminal) nextKey() key {
+	for t.err == nil {
+		switch k := t.decode(); {
+		case k == noKey:
+		case !t.window.tooSmall():
+			return k
+		// A board that the player cannot see takes no keys, and no answer.
+		case k == keyQuit:
+			t.end(errQuit)
+		case k == keySuspend:
+			t.suspend()
+		default:
+			t.stale = true
+		}
 	}
+	return keyQuit
+}
+
+// decode takes one step toward a key. It draws only when no input is left, so
+// that a burst of keys shares one frame.
+func (t *terminal) decode() (k key) {
+	switch {
+	case len(t.unread) > 0:
+		k, t.unread = t.decoder.feed(t.unread[0]), t.unread[1:]
+	case t.stale:
+		t.stale = false
+		t.write(os.Stdout, t.renderer.screenFrame(t.view, t.window))
+	default:
+		e := t.listener.wait(t.decoder.patience())
+		t.unread = e.input
+		t.end(e.err)
+		t.measure() // after any event, for Windows sends no resize signal
+		if e.resumed {
+			t.end(t.enterRawMode())
+		} else if e.silence {
+			k = t.decoder.silence()
+		}
+	}
+	return k
 }
 
 func (t *terminal) measure() {
 	if t.fullScreen {
+		before := t.window
 		t.window.width, t.window.height, _ = term.GetSize(stdout) // zero, for unknown, on failure
+		t.stale = t.stale || t.window != before
 	}
 }
 
-// print writes lines at once. A quit signal cuts it short, for a pipe that
-// nobody reads can block it for ever.
-func (t *terminal) print(w io.Writer, lines []string) error {
-	if len(lines) == 0 {
-		return nil
+// draw shows v: on the full screen before the next wait, and else at once, for
+// a bot counts on a frame for each key.
+func (t *terminal) draw(v view) {
+	t.view, t.stale = v, t.fullScreen
+	if t.fullScreen || t.err != nil {
+		return
 	}
-	newline := "\n"
-	if t.taken {
-		newline = "\r\n" // raw mode adds no \r, also for "go2048 | tee"
-	}
-	done := make(chan error, 1)
-	go func() {
-		_, err := io.WriteString(w, strings.Join(lines, newline)+newline)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return err
-	case <-t.quit:
-		return errQuit
+	t.write(os.Stdout, t.renderer.plainFrame(v))
+	t.write(os.Stderr, t.renderer.plainNotices(v))
+	if !t.keyboard && v.game.ended() {
+		t.end(errQuit) // "yes wasd | go2048" must come to an end
 	}
 }
 
-// suspend hands the terminal to the shell until the program is continued.
-func (t *terminal) suspend() error {
-	if !t.keyboard || stopJob == nil {
-		return nil
+func (t *terminal) write(file *os.File, text []byte) {
+	if t.raw && !t.fullScreen { // raw mode adds no \r, also for "go2048 | tee"
+		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
 	}
-	t.restore()
-	stopJob()
-	// The stop can come after stopJob returns, or never if no shell does job
-	// control. Again steps are counted, so that time spent stopped is not.
-	for step, resumed := 0, false; step < 20 && !resumed; step++ {
-		resumed = received(t.resumed)
-		time.Sleep(10 * time.Millisecond) // also for a signal that came with SIGCONT
+	if len(text) > 0 {
+		_, err := file.Write(text)
+		t.end(err)
 	}
-	if received(t.quit) { // "kill %1" continues a job only for it to end
-		return errQuit
-	}
-	return t.enterRawMode()
 }
+
+// end keeps the first reason to stop playing. Nil is none.
+func (t *terminal) end(err error) { t.err = cmp.Or(t.err, err) }

@@ -1,23 +1,70 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/windows"
-	"golang.org/x/term"
 )
 
-// Windows has no resize signal and no job control.
-var (
-	quitSignals   = []os.Signal{syscall.SIGINT, syscall.SIGTERM}
-	resizeSignals []os.Signal
-	resumeSignals []os.Signal
-	stopJob       func()
-)
+// A listener reads stdin in a goroutine: key releases would wake a wait on the
+// console itself, and the read that followed would block.
+type listener struct{ events chan event }
+
+// listen calls onQuit when a quit signal comes, whether or not anyone waits.
+func listen(onQuit func()) (*listener, error) {
+	l := &listener{events: make(chan event)}
+	caught := make(chan os.Signal, 1)
+	signal.Notify(caught, syscall.SIGINT, syscall.SIGTERM)
+	go func() {
+		<-caught
+		onQuit()
+		l.events <- event{err: errQuit}
+	}()
+	go l.read()
+	return l, nil
+}
+
+func (l *listener) read() {
+	var buffer [4096]byte
+	for {
+		n, err := os.Stdin.Read(buffer[:])
+		// The console reports Ctrl-Z as the end of input even in raw mode, and reads on.
+		if err == io.EOF && hasKeyboard() {
+			buffer[0], n, err = 'Z'&ctrl, 1, nil
+		}
+		l.events <- event{input: bytes.Clone(buffer[:n]), err: err}
+	}
+}
+
+// wait waits for input or a signal: at most for limit, unless that is 0.
+func (l *listener) wait(limit time.Duration) event {
+	if limit == 0 {
+		return <-l.events
+	}
+	// If the program was held up, the reader needs a moment more for the rest of an arrow.
+	for _, interval := range []time.Duration{limit, 10 * time.Millisecond} {
+		select {
+		case e := <-l.events:
+			return e
+		case <-time.After(interval):
+		}
+	}
+	return event{silence: true}
+}
+
+// Windows has no job control.
+const hasJobControl = false
+
+func (l *listener) stopJob() error         { return nil }
+func (l *listener) awaitForeground() error { return nil }
+func inBackground() bool                   { return false }
 
 // enableCodes makes the console obey escape codes: term.MakeRaw sets up input only.
 func enableCodes() (restore func(), ok bool) {
@@ -28,16 +75,6 @@ func enableCodes() (restore func(), ok bool) {
 		return func() {}, false
 	}
 	return func() { windows.SetConsoleMode(console, mode) }, true
-}
-
-func readInput(buffer []byte) (int, error) {
-	n, err := os.Stdin.Read(buffer)
-	// The console reports Ctrl-Z as the end of input even in raw mode, and reads on.
-	if err == io.EOF && term.IsTerminal(int(os.Stdin.Fd())) {
-		buffer[0] = 'Z' & ctrl
-		return 1, nil
-	}
-	return n, err
 }
 
 // isClosed reports whether err means that the console or pipe has gone.
