@@ -103,10 +103,27 @@ func BenchmarkStartUp(b *testing.B) {
 	times.report(b, "none")
 }
 
+// BenchmarkC times the first C, which lists the games.
+func BenchmarkC(b *testing.B) {
+	folders := map[string]folder{"1000": fullFolder(b, 1000), "10000": fullFolder(b, 10_000)}
+	times := timings{}
+	for range b.N {
+		for name, f := range folders {
+			c := startGame(b, f.env(), "go2048")
+			times.take(name, func() { c.exchange("c", eraseScreen) })
+			c.close()
+		}
+	}
+	times.report(b, "1000")
+}
+
+// fullFolder has so many unfinished games, and as many old ones.
 func fullFolder(b *testing.B, games int) folder {
 	f := newFolder(b)
 	for n := range games {
-		f.put(fmt.Sprintf("20260101-120000-%08x.game", n), cleanSave, 1)
+		name := fmt.Sprintf("20260101-120000.000000-%08x.game", n)
+		f.put(name, cleanSave, 1)
+		f.old().put(name, cleanSave, 1)
 	}
 	return f
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -162,7 +163,8 @@ type game struct {
 	seed  uint64
 	log   []byte // a letter for each move that counted and each undo
 	position
-	history []position // the position before each move that stands
+	history    []position // the position before each move that stands
+	mostPoints int        // undone moves included
 }
 
 func newGame(rules *ruleSet, seed uint64) *game {
@@ -186,6 +188,7 @@ func (g *game) move(edge direction) bool {
 	}
 	g.moves++
 	g.points += points
+	g.mostPoints = max(g.mostPoints, g.points)
 	g.streak++
 	if points == 0 {
 		g.streak = 0
@@ -245,6 +248,11 @@ func (g *game) forgetUndone() {
 		}
 	}
 	g.log = standing
+}
+
+// continues reports whether g is the earlier game, with any letters added.
+func (g *game) continues(earlier *game) bool {
+	return g.rules == earlier.rules && g.seed == earlier.seed && bytes.HasPrefix(g.log, earlier.log)
 }
 
 // ended reports whether the game takes no more moves.

@@ -18,7 +18,7 @@ const version = "1.0.0"
 const flagHelp = `Flags:
   -rules original|combo|web  rules of a new game (default original)
   -seed N                    seed of the first game, 0 to 18446744073709551615
-  -continue                  start with the latest saved game
+  -continue                  start with the latest unfinished game
   -save=false                read and write no file
   -lang en|zh                language (default: the locale's)
   -color auto|always|never   coloured tiles (default auto)
@@ -35,7 +35,7 @@ Keys, in either case:
   arrows, W A S D, H J K L   move
   U                          undo
   R                          new game; Y confirms, if one is under way
-  C                          before a move: show a saved game; again, an older
+  C                          show the next saved game, until your fifth move
   Esc, Q                     quit; so do Ctrl-C, Ctrl-D and Ctrl-\
   Ctrl-Z, Ctrl-L             suspend, redraw
 

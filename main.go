@@ -63,6 +63,7 @@ func (s *session) play(c console) {
 		switch k := c.nextKey(); k {
 		case keyUp, keyDown, keyLeft, keyRight:
 			if s.game.move(keyDirections[k]) {
+				s.moves++
 				s.save()
 			}
 		case keyUndo:
@@ -74,7 +75,7 @@ func (s *session) play(c console) {
 				s.restart()
 			}
 		case keyContinue:
-			if !s.takesC() {
+			if s.store == nil || s.moves >= movesThatEndC {
 				continue
 			}
 			s.showNextSaved()
@@ -93,15 +94,27 @@ func (s *session) play(c console) {
 
 var keyDirections = map[key]direction{keyUp: up, keyDown: down, keyLeft: left, keyRight: right}
 
+// One habitual arrow must not shut C off, nor a stray C swap a game in full play.
+const movesThatEndC = 5
+
+// A sitting is a game, and what this run of the program has done with it.
+type sitting struct {
+	game     *game
+	file     gameFile
+	played   bool // by a move or an undo
+	moves    int
+	notSaved error
+}
+
 // A session is one run of the program: the game in view, and the saved ones.
 type session struct {
-	game        *game
-	played      bool // a move or an undo has been made on the board in view
-	notSaved    error
-	rules       *ruleSet // of a new game; a continued one keeps its own
-	store       *store   // nil where saving is off
-	canContinue bool
-	notices     []phrase
+	sitting
+	rules    *ruleSet // of a new game; a continued one keeps its own
+	store    *store   // nil where saving is off
+	hasSaved bool     // C has a game to show
+	notices  []phrase
+	round    round
+	fresh    sitting // the new game that the round began with
 }
 
 func newSession(opts options) *session {
@@ -113,21 +126,26 @@ func newSession(opts options) *session {
 	if opts.resume {
 		s.showNextSaved()
 	}
+	if s.round.atOldGame() { // only C brings that back
+		s.sitting, s.round = s.fresh, round{}
+		s.notices[len(s.notices)-1] = sayNoUnfinished
+	}
 	return s
 }
 
 func (s *session) view() view {
-	v := view{game: s.game, canContinue: s.canContinue, notSaved: s.notSaved, notices: s.notices}
+	v := view{game: s.game, notSaved: s.notSaved, notices: s.notices, inRound: s.round.place > 0}
 	if s.store != nil {
-		v.saving, v.best = true, s.store.bests[s.game.rules]
+		v.saving, v.best = true, s.store.best(s.game)
+		v.canContinue = s.hasSaved && s.moves < movesThatEndC
 	}
 	return v
 }
 
 // begin deals a new game.
 func (s *session) begin(seed uint64) {
-	s.game, s.played, s.notices = newGame(s.rules, seed), false, nil
-	s.canContinue = s.store != nil && s.store.hasGames()
+	s.sitting, s.round, s.notices = sitting{game: newGame(s.rules, seed)}, round{}, nil
+	s.hasSaved = s.store != nil && s.store.hasGames()
 }
 
 // ask puts the restart question, which any key answers.
@@ -139,36 +157,69 @@ func (s *session) ask(c console) key {
 }
 
 func (s *session) restart() {
-	if s.store != nil {
-		s.store.discard()
+	if s.store != nil && len(s.game.log) > 0 {
+		s.store.retire(s.game, &s.file)
 	}
 	s.begin(rand.Uint64())
 }
 
-func (s *session) takesC() bool { return s.store != nil && !s.played }
-
-func (s *session) showNextSaved() {
-	saved, skipped := s.store.openNext()
-	s.notices, s.canContinue = skipped, saved != nil
-	if saved == nil {
-		s.notices = append(s.notices, sayNoSave)
-		return
-	}
-	s.game = saved
-}
-
 // save follows each move and undo, before any frame shows it.
 func (s *session) save() {
-	s.played, s.canContinue, s.notices = true, false, nil
+	s.played, s.notices = true, nil
 	if s.store != nil {
-		s.notSaved = s.store.save(s.game)
+		s.notSaved = s.store.save(s.game, &s.file)
 	}
+}
+
+// leave is the last chance to store the game in view: saving may work again,
+// or its file may have gone. But if another copy has taken the game on, saving
+// would put a stale position in front.
+func (s *session) leave() {
+	if s.store == nil || len(s.game.log) == 0 {
+		return
+	}
+	if s.played = s.played && !s.store.takenOn(s.game, &s.file); s.played {
+		s.save()
+	}
+	s.file.close()
+	s.store.keepBests(s.game)
 }
 
 // quit returns the last view.
 func (s *session) quit() view {
-	if s.played {
-		s.save() // saving may work again, or another copy may have taken the file
+	s.leave()
+	v := s.view()
+	v.saved = v.saving && s.played && s.notSaved == nil && s.game.underWay()
+	return v
+}
+
+// showNextSaved takes one step in C's round, and says where it has led.
+func (s *session) showNextSaved() {
+	s.leave()
+	inRound := s.round.place > 0
+	if !inRound {
+		s.fresh, s.round = s.sitting, s.store.newRound(s.file.path)
 	}
-	return s.view()
+	g, file := s.round.next()
+	s.sitting, s.hasSaved = sitting{game: g, file: file}, inRound || g != nil
+	if g == nil {
+		s.sitting = s.fresh
+	}
+	s.notices, s.round.skipped = append(s.round.skipped, s.label()), nil
+}
+
+func (s *session) label() phrase {
+	switch {
+	case s.round.atOldGame() && s.game.ended():
+		return sayLastEnded
+	case s.round.atOldGame():
+		return sayLastDiscarded
+	case s.round.place > 0:
+		return sayPlace.with(s.round.place, s.round.unfinished)
+	case s.hasSaved:
+		return sayNewGame
+	case s.played:
+		return sayNoOtherSave
+	}
+	return sayNoSave
 }

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -54,7 +55,7 @@ Empty cells: 0
 	}
 	c.expect(final + "Game over, press Q to quit\n")
 	checkEqual(t, len(c.screen.modes), 3) // the alternate screen, no cursor, bracketed paste
-	checkEqual(t, c.send("\x1b").finish(0), final+"Merge points: 2880 (best 2880)")
+	checkEqual(t, c.send("\x1b").finish(0), final+"Merge points: 2880 (best 2880)\nSeed: 7")
 	checkEqual(t, fmt.Sprint(c.screen.faults), "[]")
 }
 
@@ -298,8 +299,8 @@ func TestDumbTerminal(t *testing.T) {
 	c := newTTY(t, windowSize{}).start(command(t, f.env(), "TERM=dumb", "go2048", "-seed", "42"))
 	c.ready().send("wrnq").finish(0)
 	output := c.output.String()
-	checkEqual(t, strings.Count(output, "\r\n"), 4*14+1)
-	checkHas(t, output, "\r\nDiscard this game?", "use -continue")
+	checkEqual(t, strings.Count(output, "\r\n"), 4*14+2)
+	checkHas(t, output, "\r\nDiscard this game?", "Seed: 42\r\n", "use -continue")
 	checkLacks(t, output, "\x1b")
 	start(t, f.env(), "TERM=dumb", "go2048").expect("C continue a saved game").send("c").expect("Moves: 1\n")
 }
@@ -448,19 +449,102 @@ func TestKillLosesNoMoveThatWasShown(t *testing.T) {
 	}
 }
 
-func TestQuittingSavesAGameThatAnotherCopyTook(t *testing.T) {
+func TestEndedGameComesBack(t *testing.T) {
+	for _, leave := range []string{"q", "rq"} {
+		f := newFolder(t)
+		checkLacks(t, f.start("-seed", "7").send(pinnedGames[0].moves+leave).finish(0), "Game saved")
+		c := f.start("-continue").expect("Moves: 0\n", "C continue a saved game", "No unfinished game")
+		c.send("c").expect("Moves: 250\n", "Game over", "Last finished game").send("u").expect("Moves: 249\n")
+		checkHas(t, c.send("q").finish(0), "Game saved")
+		f.checkLogs(pinnedGames[0].moves + "u")
+		f.old().checkLogs()
+	}
+}
+
+func TestTypingIntoTheWrongWindow(t *testing.T) {
 	f := newFolder(t)
-	first := start(t, f.env(), "go2048", "-seed", "42").ready().send("was").expect("Moves: 3\n")
-	start(t, f.env(), "go2048", "-continue").ready().send("uq").finish(0)
-	first.send("q").finish(0)
-	f.checkLogs("was", "wasu")
+	c := f.start("-seed", "42").send("wasdwwdsu").expect("Moves: 7\n")
+	c.send("very").expect("Moves: 0\n").send("c").expect("Moves: 7\n", "Last discarded game")
+	c.send("Sorry, I was very busy; hurry up and carry every crate.\rq").finish(0)
+	if logs := append(f.logs(), f.old().logs()...); !slices.ContainsFunc(logs, func(log string) bool { return strings.HasPrefix(log, "wasdwwdsu") }) {
+		t.Errorf("the game is not among %q", logs)
+	}
+}
+
+func TestSixteenSavedGames(t *testing.T) {
+	f := newFolder(t)
+	for n := 1; n <= 16; n++ {
+		f.put(fmt.Sprint(n, ".game"), "go2048 save 1 rules original seed 7 moves "+pinnedGames[0].moves[:n+10], n)
+	}
+	c := f.start("-seed", "42").send("\x1b[A").expect("Moves: 1\n", "C continue a saved game")
+	for n := 1; n <= 16; n++ {
+		c.send("c").expect(fmt.Sprintf("Moves: %d\n", n+10), fmt.Sprintf("Saved game %d of 16\n", n))
+	}
+	c.send("c").expect("Moves: 1\n", "New game").send("asd").expect("Moves: 4\n", "Esc quit\nC continue")
+	screen := c.send("w").expect("Moves: 5\n").send("uucq").finish(0)
+	checkHas(t, screen, "Moves: 3\n", "Seed: 42\n")
+	checkLacks(t, c.output.String()[strings.LastIndex(c.output.String(), "Moves: 5"):], "C continue")
+}
+
+func TestIdleCopyPutsNoStalePositionInFront(t *testing.T) {
+	f, moves := newFolder(t), pinnedGames[0].moves
+	idle := f.start("-seed", "7").send(moves[:10]).expect("Moves: 10\n")
+	f.start("-continue").send(moves[10:50] + "q").finish(0)
+	checkLacks(t, idle.send("q").finish(0), "Game saved")
+	f.checkLogs(moves[:50])
+	checkLacks(t, f.start("-continue").expect("Moves: 50\n").send("q").finish(0), "Game saved") // only looked at
+}
+
+func TestSeedOnExitDealsTheGameAgain(t *testing.T) {
+	left := start(t, "go2048", "-rules", "web").ready().send("rwasdwasdq").finish(0)
+	var rules, seed string
+	fmt.Sscanf(left[strings.Index(left, "Rules"):], "Rules: %s\nSeed: %s", &rules, &seed)
+	checkEqual(t, start(t, "go2048", "-rules", rules, "-seed", seed).ready().send("wasdwasdq").finish(0), left)
+}
+
+func TestFilesReplacedDuringPlay(t *testing.T) {
+	f, moves := newFolder(t), pinnedGames[0].moves
+	f.put("best", "original 4", 1)
+	c := f.start("-seed", "7").send(moves[:20]).expect("Moves: 20\n")
+	path := f.onlyGame()
+	f.replace(path, readText(t, path)+"\n")
+	f.replace(filepath.Join(f.path, "best"), "web 8\n")
+	c.send(moves[20:21]).expect("Moves: 21\n")
+	f.checkLogs(moves[:21])
+	c.send(moves[21:] + "q").finish(0)
+	checkEqual(t, readText(t, f.path, "best"), "web 8\n\noriginal 2880") // one line for a whole record game
+}
+
+func TestUnusableBestStopsNothing(t *testing.T) {
+	for name, create := range map[string]func(path string) error{
+		"named pipe": func(path string) error { return unix.Mkfifo(path, 0o600) },
+		"folder":     func(path string) error { return os.Mkdir(path, 0o700) },
+		"unwritable": func(path string) error { return os.Symlink("nowhere/best", path) },
+		"endless":    func(path string) error { return os.Symlink("/dev/zero", path) },
+		"too large": func(path string) error {
+			return cmp.Or(os.WriteFile(path, []byte("original 5120\n"), 0o600), os.Truncate(path, 100<<20))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			f.must(os.Mkdir(f.path, 0o700))
+			f.must(create(filepath.Join(f.path, "best")))
+			f.must(unix.Mkfifo(f.old().path, 0o600)) // nor does this
+			c := f.start("-seed", "42").send("wasdwwdsu").expect("Moves: 7\n")
+			checkHas(t, c.send("q").finish(0), "(best 24)", "Game saved")
+			checkLacks(t, c.output.String(), "Not saved")
+		})
+	}
 }
 
 func TestFailingWritesKeepTheEarlierSave(t *testing.T) {
 	f := newFolder(t)
 	f.put("a.game", cleanSave, 1)
 	c := start(t, f.env(), "sh", "-c", "ulimit -f 0; exec go2048 -continue").ready()
-	c.send("su").expect("Moves: 7\n", "Not saved: file too large").send("q").finish(0)
+	c.send("su").expect("Moves: 7\n", "Not saved: file too large")
+	c.send("ryc").expect("Saved game 1 of 1")
+	checkLacks(t, c.screen.text(), "Not saved") // the game in view is safe
+	checkLacks(t, c.send("q").finish(0), "Not saved")
 	f.checkLogs("wasdwwdsu")
 }
 
@@ -512,6 +596,11 @@ func command(t testing.TB, words ...string) *exec.Cmd {
 
 // env returns the setting that makes the program save in f.
 func (f folder) env() string { return "XDG_STATE_HOME=" + filepath.Dir(f.path) }
+
+// start runs the program on f until its first frame.
+func (f folder) start(flags ...string) *tty {
+	return start(f.t, append([]string{f.env(), "go2048"}, flags...)...).ready()
+}
 
 // A tty runs a command on a pseudo-terminal, with no shell to tidy up.
 type tty struct {

@@ -25,6 +25,8 @@ type view struct {
 	game        *game
 	asking      bool // the restart question is open
 	canContinue bool // C would show a saved game
+	inRound     bool // C has brought up the game
+	saved       bool // it was played on, and can be continued
 	saving      bool
 	best        int // the most merge points under the game's rules, where saving is on
 	notSaved    error
@@ -110,9 +112,7 @@ func (r *renderer) screenFrame(v view, window windowSize) []byte {
 		r.grid(&v.game.board)
 		r.figures(v)
 		r.help(v)
-		if v.game.rules != originalRules {
-			r.addRow(r.say(sayRules) + v.game.rules.name)
-		}
+		r.rules(v.game)
 		r.notices(v)
 	}
 	if r.finish(); r.lines == window.height && r.lines > 0 {
@@ -140,12 +140,17 @@ func (r *renderer) plainNotices(v view) []byte {
 	return r.finish()
 }
 
-// finalFrame returns the board and figures that stay behind on exit.
-func (r *renderer) finalFrame(v view) []byte {
+// finalFrame returns what stays behind on exit: all that it takes to deal the
+// game again, and the board if no plain frame has left it there.
+func (r *renderer) finalFrame(v view, withBoard bool) []byte {
 	r.begin(windowSize{}, false)
-	r.grid(&v.game.board)
-	r.figures(v)
-	r.rows = slices.Delete(r.rows, 3, 4) // the message, which speaks of keys
+	if withBoard {
+		r.grid(&v.game.board)
+		r.figures(v)
+		r.rows = slices.Delete(r.rows, 3, 4) // the message, which speaks of keys
+	}
+	r.rules(v.game)
+	r.addRow(r.say(saySeed) + strconv.FormatUint(v.game.seed, 10))
 	return r.finish()
 }
 
@@ -153,7 +158,7 @@ func (r *renderer) finalFrame(v view) []byte {
 func (r *renderer) farewell(v view) []byte {
 	r.begin(windowSize{}, false)
 	r.notices(view{notSaved: v.notSaved})
-	if v.notSaved == nil && v.saving && v.game.underWay() {
+	if v.saved {
 		r.addRow(r.say(saySaved))
 	}
 	return r.finish()
@@ -236,10 +241,16 @@ func (r *renderer) help(v view) {
 		r.addRow(r.say(helpMoveAndUndo))
 	}
 	r.addRow(r.say(helpLeave))
-	if v.canContinue && v.game.underWay() {
-		r.addRow(r.say(helpOlder))
+	if v.canContinue && v.inRound {
+		r.addRow(r.say(helpNext))
 	} else if v.canContinue {
 		r.addRow(r.say(helpContinue))
+	}
+}
+
+func (r *renderer) rules(g *game) {
+	if g.rules != originalRules {
+		r.addRow(r.say(sayRules) + g.rules.name)
 	}
 }
 

@@ -157,6 +157,21 @@ func TestOutsideTextIsMadeHarmless(t *testing.T) {
 	checkHas(t, shown(t, style{ascii: true}, v, windowSize{80, 24}), "Skipped a?[2J?????.game")
 }
 
+func TestNoticesFitTheGrid(t *testing.T) {
+	for _, notice := range []phrase{
+		sayPlace.with(10000, 10000), sayLastEnded, sayLastDiscarded, sayNewGame, sayNoOtherSave, sayNoUnfinished,
+		helpNext, phrase{"%s%d", "%s%d"}.with(saySeed, uint64(math.MaxUint64)),
+	} {
+		checkLacks(t, notice[chinese], notice[english])
+		for _, text := range notice {
+			e := emulator{size: windowSize{33, 1}}
+			if e.write(text); len(e.faults) > 0 || text == "" {
+				t.Errorf("%q is empty or over 33 columns", text)
+			}
+		}
+	}
+}
+
 func TestFrameSize(t *testing.T) {
 	v := view{game: gameOn(comboRules, largeTiles), saving: true, best: 3932100, canContinue: true}
 	v.game.moves, v.game.points = 131038, 3932100

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -18,253 +20,286 @@ import (
 
 const (
 	gameSuffix  = ".game"
+	oldFolder   = "old"
 	bestsName   = "best"
-	maxSaveSize = 10 << 20
+	maxFileSize = 10 << 20
 )
 
-// A store keeps the unfinished games and the bests in a folder.
+// A store is a folder with a file for each unfinished game, the ended and
+// discarded ones in a subfolder, and the bests.
 //
 // Any number of copies of the program can share it without locks. Each appends
-// only to a game file that it made itself, removes a file only if nobody has
-// added to it, and writes its game afresh if its own file has gone.
+// only to a game file that it made, removes a file only once its game is stored
+// under another name, and writes its game whole if its own file has gone.
 type store struct {
-	dir         string   // "" if there is no home folder
-	file        gameFile // holds the game in view; zero if no file does
-	bests       map[*ruleSet]int
-	storedBests map[*ruleSet]int // lags behind bests while saving fails
-
-	gameOut, bestsOut appender
+	dir   string // "" if there is no home folder
+	bests map[*ruleSet]int
 }
 
-// A gameFile is a file as this process last saw it.
-type gameFile struct {
-	path    string
-	size    int64
-	own     bool // made by this process, which may append to it
-	letters int  // how much of the game's log an own file holds
-}
-
-// openStore reads the bests. It writes nothing: that waits for the first move.
+// openStore writes nothing: that waits for the first move.
 func openStore(dir string) *store {
-	s := &store{dir: dir, bests: map[*ruleSet]int{}, storedBests: map[*ruleSet]int{}}
-	s.readBests()
+	s := &store{dir: dir}
+	s.bests, _ = s.readBests()
 	return s
 }
 
-// hasGames reports whether any game is saved. It stops at the first, so that
-// start-up does not slow down as they pile up.
-func (s *store) hasGames() bool {
-	dir, err := os.Open(s.dir)
-	if err != nil {
-		return false
+// save brings f up to date with g. After a failure the folder holds what it
+// held before, and the next call makes up for it.
+func (s *store) save(g *game, f *gameFile) error {
+	if f.letters == len(g.log) && f.unchanged() {
+		return nil
 	}
-	defer dir.Close()
-	for {
-		names, err := dir.Readdirnames(1)
-		if err != nil {
-			return false
-		}
-		if strings.HasSuffix(names[0], gameSuffix) {
-			return true
+	if !f.extend(g) {
+		if err := s.writeWhole(g, f, ""); err != nil {
+			return err
 		}
 	}
+	if g.ended() {
+		s.retire(g, f)
+	}
+	return nil
 }
 
-// games returns the paths of the saved games, the last played first.
-func (s *store) games() ([]string, error) {
-	entries, err := os.ReadDir(s.dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+// retire moves g to the old games. If that fails it stays where it was, which
+// loses nothing.
+func (s *store) retire(g *game, f *gameFile) {
+	f.own = false
+	s.writeWhole(g, f, oldFolder)
+	s.keepBests(g)
+}
+
+// writeWhole stores g in a subfolder, and only then gives up its former file.
+func (s *store) writeWhole(g *game, f *gameFile, subfolder string) error {
+	if s.dir == "" {
+		return errNoHome
 	}
-	var files []fs.FileInfo
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasSuffix(info.Name(), gameSuffix) {
-			files = append(files, info)
+	f.close()
+	header := saveHeader(g)
+	if len(header)+len(g.log) > maxFileSize {
+		g.forgetUndone() // no board has room for that many moves to stand
+		f.own = false
+	}
+	path := newPath(filepath.Join(s.dir, subfolder))
+	if f.own && f.containedIn(g) { // an editor's copy: the game keeps its name
+		path = f.path
+	}
+	if err := createWhole(path, append([]byte(header), g.log...)); err != nil {
+		return err
+	}
+	if path != f.path {
+		f.removeIfIn(g)
+	}
+	*f = gameFile{path: path, letters: len(g.log), own: subfolder == ""}
+	f.seen, _ = os.Stat(path)
+	return nil
+}
+
+// takenOn reports whether another copy has continued g in a file of its own.
+func (s *store) takenOn(g *game, f *gameFile) bool {
+	if f.letters != len(g.log) || f.unchanged() {
+		return false
+	}
+	unfinished, _ := s.games("", math.MaxInt)
+	old, _ := s.games(oldFolder, math.MaxInt)
+	return slices.ContainsFunc(append(unfinished, old...), func(path string) bool {
+		saved, _, err := readSave(path)
+		return err == nil && path != f.path && saved.continues(g)
+	})
+}
+
+// hasGames stops at the first, so that start-up does not slow down as they pile up.
+func (s *store) hasGames() bool {
+	paths, _ := s.games("", 1)
+	if len(paths) == 0 {
+		paths, _ = s.games(oldFolder, 1)
+	}
+	return len(paths) > 0
+}
+
+// games returns the paths of up to limit games in a subfolder, the last played first.
+func (s *store) games(subfolder string, limit int) (paths []string, err error) {
+	if s.dir == "" {
+		return nil, nil
+	}
+	dir := filepath.Join(s.dir, subfolder)
+	folder, err := os.Open(dir + "/.") // the dot keeps a named pipe from hanging it
+	defer folder.Close()
+	var files, next []fs.FileInfo
+	for err == nil && len(files) < limit {
+		if next, err = folder.Readdir(1); err == nil && strings.HasSuffix(next[0].Name(), gameSuffix) {
+			files = append(files, next[0])
 		}
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int {
 		return cmp.Or(b.ModTime().Compare(a.ModTime()), strings.Compare(b.Name(), a.Name()))
 	})
-	var paths []string
 	for _, file := range files {
-		paths = append(paths, filepath.Join(s.dir, file.Name()))
+		paths = append(paths, filepath.Join(dir, file.Name()))
 	}
-	return paths, nil
+	if err == io.EOF {
+		err = nil
+	}
+	return paths, err
 }
 
-// openNext returns the next older saved game than the one in view, going round,
-// or nil if none opens. It leaves the files as they are, and returns a notice
-// for each that it had to skip.
-func (s *store) openNext() (g *game, skipped []phrase) {
-	paths, err := s.games()
-	if err != nil {
-		return nil, []phrase{saySkipped.with(s.dir, causeOf(err))}
-	}
-	next := slices.Index(paths, s.file.path) + 1
-	for _, path := range slices.Concat(paths[next:], paths[:next]) {
-		g, size, err := readSave(path)
-		if err == nil {
-			s.file = gameFile{path: path, size: size}
-			s.raiseBest(g)
-			return g, skipped
-		}
-		skipped = append(skipped, saySkipped.with(filepath.Base(path), causeOf(err)))
-	}
-	return nil, skipped
-}
-
-// save brings the folder up to date with g, the game in view. After a failure
-// the folder holds what it held before, and the next call makes up for it.
-func (s *store) save(g *game) error {
-	s.raiseBest(g)
+// readBests takes the maximum for each rule set from lines such as "web 5120".
+func (s *store) readBests() (bests map[*ruleSet]int, err error) {
+	bests = map[*ruleSet]int{}
 	if s.dir == "" {
-		return errNoHome
+		return bests, errNoHome
 	}
-	var err error
-	if g.ended() {
-		s.discard()
-	} else if !s.extend(g) {
-		err = s.writeWhole(g)
+	text, _, err := readFile(filepath.Join(s.dir, bestsName))
+	for text != "" {
+		var line string
+		line, text, _ = strings.Cut(strings.TrimLeftFunc(text, isPadding), "\n")
+		name, number, _ := strings.Cut(line, " ")
+		if rules := rulesNamed(name); rules != nil {
+			if points, err := strconv.Atoi(strings.TrimFunc(number, isPadding)); err == nil {
+				bests[rules] = max(bests[rules], points)
+			}
+		}
 	}
-	return cmp.Or(err, s.writeBests())
+	return bests, err
+}
+
+// keepBests appends each best that the file lacks, so no copy lowers another's.
+// A failure goes unreported: opening a game restores its points.
+func (s *store) keepBests(g *game) {
+	s.bests[g.rules] = s.best(g)
+	stored, err := s.readBests()
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return
+	}
+	for _, rules := range ruleSets {
+		if best := s.bests[rules]; best > stored[rules] {
+			// The line break comes first, to close a line that a full disk cut short.
+			writeFile(filepath.Join(s.dir, bestsName), os.O_APPEND, fmt.Appendf(nil, "\n%s %d", rules.name, best))
+		}
+	}
+}
+
+func (s *store) best(g *game) int { return max(s.bests[g.rules], g.mostPoints) }
+
+// A round is the games that C goes through: the unfinished ones, and then the
+// one that last went to the old ones.
+type round struct {
+	paths      []string
+	unfinished int
+	place      int      // of the game in view, from 1; 0 before and after the round
+	skipped    []phrase // a notice for each file that would not open
+}
+
+// newRound leaves out the file of the game in view.
+func (s *store) newRound(inView string) round {
+	paths, err := s.games("", math.MaxInt)
+	paths = slices.DeleteFunc(paths, func(path string) bool { return path == inView })
+	old, oldErr := s.games(oldFolder, math.MaxInt)
+	r := round{paths: append(paths, old[:min(len(old), 1)]...), unfinished: len(paths)}
+	r.skip(s.dir, cmp.Or(err, oldErr))
+	return r
+}
+
+// next opens the next game that it can, or returns nil at the end of the round.
+// It leaves the files as they are.
+func (r *round) next() (*game, gameFile) {
+	for r.place++; r.place <= len(r.paths); r.place++ {
+		g, file, err := readSave(r.paths[r.place-1])
+		if err == nil {
+			return g, file
+		}
+		r.skip(filepath.Base(r.paths[r.place-1]), err)
+	}
+	r.place = 0
+	return nil, gameFile{}
+}
+
+// skip has no word for a file that is gone: another copy has taken it on.
+func (r *round) skip(name string, err error) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		r.skipped = append(r.skipped, saySkipped.with(name, causeOf(err)))
+	}
+}
+
+func (r *round) atOldGame() bool { return r.place > r.unfinished }
+
+// A gameFile is the file that holds a game, as this process last saw it.
+type gameFile struct {
+	path    string
+	seen    fs.FileInfo
+	letters int      // how much of the game's log it holds
+	own     bool     // made by this process, which may append to it
+	out     *os.File // kept open, because opening costs more than all the rest of a move
 }
 
 // extend appends what is new in g to this process's own file, and reports
 // whether that file now holds the game.
-func (s *store) extend(g *game) bool {
-	f := &s.file
-	if !f.own {
+func (f *gameFile) extend(g *game) bool {
+	if !f.own || !f.unchanged() {
 		return false
+	}
+	if f.out == nil {
+		f.out, _ = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0) // if this fails, so does the write
+	}
+	if runtime.GOOS == "windows" { // where no other copy could rename an open file
+		defer f.close()
 	}
 	letters := g.log[f.letters:]
-	if f.size+int64(len(letters)) > maxSaveSize || s.gameOut.append(f.path, 0, letters) != nil {
+	size := f.seen.Size() + int64(len(letters))
+	if size > maxFileSize {
 		return false
 	}
-	f.size += int64(len(letters))
-	f.letters = len(g.log)
-	return f.unchanged() // checked last, in case another copy took it meanwhile
+	_, writeErr := f.out.Write(letters)
+	now, err := os.Stat(f.path) // again, for another copy may have taken it meanwhile
+	if writeErr != nil || err != nil || !os.SameFile(now, f.seen) || now.Size() != size {
+		return false
+	}
+	f.seen, f.letters = now, len(g.log)
+	return true
 }
 
-// writeWhole stores g under a new name, and only then gives up its old file.
-func (s *store) writeWhole(g *game) error {
-	s.file.own = false
-	header := saveHeader(g)
-	if len(header)+len(g.log) > maxSaveSize {
-		g.forgetUndone() // no board has room for that many moves to stand
-	}
-	data := append([]byte(header), g.log...)
-	path := s.newPath()
-	if err := createWhole(path, data); err != nil {
-		return err
-	}
-	s.discard()
-	s.file = gameFile{path: path, size: int64(len(data)), own: true, letters: len(g.log)}
-	return nil
+func (f *gameFile) unchanged() bool {
+	now, err := os.Stat(f.path)
+	return err == nil && os.SameFile(now, f.seen) && now.Size() == f.seen.Size() && now.ModTime().Equal(f.seen.ModTime())
 }
 
-// discard removes the file of the game in view, unless another copy has played
-// on in it. Failures are not reported: a file left behind loses nothing.
-func (s *store) discard() {
-	f := s.file
-	s.file = gameFile{}
-	if f.path == "" || !f.unchanged() {
-		return
+// containedIn reports whether the file holds nothing that g lacks.
+func (f *gameFile) containedIn(g *game) bool {
+	if f.unchanged() {
+		return true
 	}
-	// Another copy may be appending just now. With the file moved first, either
-	// that copy finds it gone or this one finds it longer.
-	aside := gameFile{path: s.newPath(), size: f.size}
-	if os.Rename(f.path, aside.path) == nil && aside.unchanged() {
+	saved, _, err := readSave(f.path)
+	return err == nil && g.continues(saved)
+}
+
+// removeIfIn removes the file unless it has moves that g lacks. Another copy may
+// be appending just now: with the file moved aside first, either that copy finds
+// it gone or this one finds it longer. A failure only leaves a file behind.
+func (f *gameFile) removeIfIn(g *game) {
+	aside := gameFile{path: newPath(filepath.Dir(f.path)), seen: f.seen}
+	switch {
+	case f.path == "" || os.Rename(f.path, aside.path) != nil:
+	case aside.containedIn(g):
 		os.Remove(aside.path)
+	default:
+		os.Rename(aside.path, f.path)
 	}
 }
 
-func (f gameFile) unchanged() bool {
-	info, err := os.Stat(f.path)
-	return err == nil && info.Size() == f.size
+func (f *gameFile) close() {
+	f.out.Close()
+	f.out = nil
 }
 
-func (s *store) newPath() string {
-	name := fmt.Sprintf("%s-%08x%s", time.Now().Format("20060102-150405"), rand.Uint32(), gameSuffix)
-	return filepath.Join(s.dir, name)
+// newPath returns a name that sorts by time, to order games that a coarse clock ties.
+func newPath(dir string) string {
+	return filepath.Join(dir, fmt.Sprintf("%s-%08x%s", time.Now().Format("20060102-150405.000000"), rand.Uint32(), gameSuffix))
 }
 
-func (s *store) raiseBest(g *game) { s.bests[g.rules] = max(s.bests[g.rules], g.points) }
-
-// readBests takes the maximum for each rule set from lines such as "web 5120".
-// The file is only ever appended to, so no copy can lower another's best.
-func (s *store) readBests() {
-	if s.dir == "" {
-		return
-	}
-	data, _ := os.ReadFile(filepath.Join(s.dir, bestsName)) // no file, no bests
-	for _, line := range strings.Split(string(data), "\n") {
-		name, number, _ := strings.Cut(strings.Trim(line, padding), " ")
-		points, err := strconv.Atoi(strings.Trim(number, padding))
-		if rules := rulesNamed(name); rules != nil && err == nil && points > s.bests[rules] {
-			s.bests[rules], s.storedBests[rules] = points, points
-		}
-	}
-}
-
-// padding is what an editor or a power cut may leave around a best.
-const padding = " \t\r\x00\uFEFF"
-
-func (s *store) writeBests() error {
-	for _, rules := range ruleSets {
-		if best := s.bests[rules]; best > s.storedBests[rules] {
-			// The line break comes first, to close a line that a full disk cut short.
-			line := fmt.Appendf(nil, "\n%s %d", rules.name, best)
-			if err := s.bestsOut.append(filepath.Join(s.dir, bestsName), os.O_CREATE, line); err != nil {
-				return err
-			}
-			s.storedBests[rules] = best
-		}
-	}
-	return nil
-}
-
-// An appender holds open the file that it last added to, because opening it
-// costs more than all the rest of a move.
-type appender struct{ file *os.File }
-
-// append adds data to a file. With os.O_CREATE it makes the file and its folder
-// if they are not there, private to the user.
-func (a *appender) append(path string, flags int, data []byte) (err error) {
-	if flags&os.O_CREATE != 0 {
-		if _, err := os.Stat(path); err != nil {
-			a.close()
-			if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-				return err
-			}
-		}
-	}
-	if a.file == nil || a.file.Name() != path {
-		a.close()
-		if a.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|flags, 0o600); err != nil {
-			return err
-		}
-	}
-	_, err = a.file.Write(data)
-	if err != nil || runtime.GOOS == "windows" { // which cannot rename an open file
-		a.close()
-	}
-	return err
-}
-
-func (a *appender) close() {
-	if a.file != nil {
-		a.file.Close()
-		a.file = nil
-	}
-}
-
-// createWhole makes a file that is never seen half written. It waits
-// for the disk, as the caller is about to remove the only other copy.
+// createWhole makes a file that is never seen half written, though kill -9 may
+// leave its draft. It waits for the disk, as the only other copy is about to go.
 func createWhole(path string, data []byte) error {
 	draft := path + ".tmp"
-	var out appender
-	defer out.close()
-	err := out.append(draft, os.O_CREATE|os.O_EXCL|os.O_SYNC, data)
+	err := writeFile(draft, os.O_EXCL|os.O_SYNC, data)
 	if err == nil {
 		err = os.Rename(draft, path)
 	}
@@ -272,6 +307,45 @@ func createWhole(path string, data []byte) error {
 		os.Remove(draft)
 	}
 	return err
+}
+
+// writeFile makes the file and its folder if need be, private to the user.
+func writeFile(path string, flags int, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flags, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return cmp.Or(err, file.Close())
+}
+
+// readFile refuses what could hang the program or fill its memory.
+func readFile(path string) (text string, info fs.FileInfo, err error) {
+	switch info, err = os.Stat(path); {
+	case err != nil:
+		return "", nil, err
+	case !info.Mode().IsRegular():
+		return "", nil, errNotAFile
+	case info.Size() > maxFileSize:
+		return "", nil, errTooLarge
+	}
+	data, err := os.ReadFile(path)
+	return string(data), info, err
+}
+
+func readSave(path string) (*game, gameFile, error) {
+	text, info, err := readFile(path)
+	if err != nil {
+		return nil, gameFile{}, err
+	}
+	g, err := parseSave(text)
+	if err != nil {
+		return nil, gameFile{}, err
+	}
+	return g, gameFile{path: path, seen: info, letters: len(g.log)}, nil
 }
 
 // saveHeader starts a save in format 1. The game's log follows it, so that
@@ -283,7 +357,7 @@ func saveHeader(g *game) string {
 // parseSave replays a save. It forgives what editors and power cuts do to a
 // text file, but never guesses at a game.
 func parseSave(text string) (*game, error) {
-	text = strings.ToLower(strings.TrimRightFunc(strings.TrimPrefix(text, byteOrderMark), isPadding))
+	text = strings.ToLower(strings.TrimRightFunc(strings.TrimPrefix(text, "\uFEFF"), isPadding))
 	var program, kind, number, name1, value1, name2, value2, moves string
 	rest := strings.NewReader(text)
 	fmt.Fscan(rest, &program, &kind, &number, &name1, &value1, &name2, &value2, &moves) // a missing word stays empty
@@ -312,25 +386,5 @@ func parseSave(text string) (*game, error) {
 	return g, nil
 }
 
-const byteOrderMark = "\uFEFF"
-
-func isPadding(r rune) bool { return r == 0 || unicode.IsSpace(r) }
-
-// readSave returns the game in a file, and how many bytes the file held.
-func readSave(path string) (*game, int64, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil, 0, err
-	case !info.Mode().IsRegular(): // opening a named pipe would hang
-		return nil, 0, errNotAFile
-	case info.Size() > maxSaveSize:
-		return nil, 0, errTooLarge
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, 0, err
-	}
-	g, err := parseSave(string(data))
-	return g, int64(len(data)), err
-}
+// isPadding reports whether an editor or a power cut may leave r around the text.
+func isPadding(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == 0 }

@@ -22,7 +22,12 @@ func newFolder(t testing.TB) folder { return folder{t, filepath.Join(t.TempDir()
 
 // open starts a copy of the game on the folder.
 func (f folder) open(seed uint64) *player {
-	return newPlayer(options{rules: originalRules, seed: seed, save: true, folder: f.path})
+	return f.openWith(options{rules: originalRules, seed: seed})
+}
+
+func (f folder) openWith(opts options) *player {
+	opts.save, opts.folder = true, f.path
+	return newPlayer(opts)
 }
 
 func (f folder) must(err error) {
@@ -36,16 +41,25 @@ func (f folder) must(err error) {
 func (f folder) put(name, text string, hoursAgo int) {
 	f.t.Helper()
 	path, then := filepath.Join(f.path, name), time.Now().Add(-time.Duration(hoursAgo)*time.Hour)
-	f.must(os.MkdirAll(f.path, 0o700))
+	f.must(os.MkdirAll(filepath.Dir(path), 0o700))
 	f.must(os.WriteFile(path, []byte(text), 0o600))
 	f.must(os.Chtimes(path, then, then))
 }
+
+// replace gives a file's name to a new file, as many editors do.
+func (f folder) replace(path, text string) {
+	f.t.Helper()
+	f.must(os.WriteFile(path+"~", []byte(text), 0o600))
+	f.must(os.Rename(path+"~", path))
+}
+
+func (f folder) old() folder { return folder{f.t, filepath.Join(f.path, "old")} }
 
 // logs returns the moves of every file but the bests, sorted.
 func (f folder) logs() (logs []string) {
 	entries, _ := os.ReadDir(f.path)
 	for _, entry := range entries {
-		if entry.Name() != "best" {
+		if entry.Name() != "best" && entry.Name() != "old" {
 			_, log, _ := strings.Cut(readText(f.t, f.path, entry.Name()), "moves ")
 			logs = append(logs, log)
 		}
@@ -61,6 +75,16 @@ func (f folder) checkLogs(want ...string) {
 	}
 }
 
+// onlyGame returns the path of the one game in the folder.
+func (f folder) onlyGame() string {
+	f.t.Helper()
+	paths, _ := filepath.Glob(filepath.Join(f.path, "*.game"))
+	if len(paths) != 1 {
+		f.t.Fatalf("the games are %q, want one", paths)
+	}
+	return paths[0]
+}
+
 func TestSavesFromTheFirstMove(t *testing.T) {
 	f := newFolder(t)
 	s := f.open(7)
@@ -73,8 +97,9 @@ func TestSavesFromTheFirstMove(t *testing.T) {
 
 	s = f.open(42)
 	s.press("wasdwwdsu")
-	checkEqual(t, readText(t, s.store.file.path), readText(t, "testdata", "format1.game"))
-	for _, path := range []string{f.path, s.store.file.path, filepath.Join(f.path, "best")} {
+	checkEqual(t, readText(t, f.onlyGame()), readText(t, "testdata", "format1.game"))
+	s.press("rywasd")
+	for _, path := range []string{f.path, f.onlyGame(), f.old().path, f.old().onlyGame(), filepath.Join(f.path, "best")} {
 		info, err := os.Stat(path)
 		if f.must(err); info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
 			t.Errorf("%s is not private: %v", path, info.Mode())
@@ -84,53 +109,95 @@ func TestSavesFromTheFirstMove(t *testing.T) {
 
 func TestContinue(t *testing.T) {
 	f := newFolder(t)
-	first := newPlayer(options{rules: webRules, seed: 5, save: true, folder: f.path})
+	first := f.openWith(options{rules: webRules, seed: 5})
 	want := first.press("wasdwasduu")
-	log := string(first.game.log)
+	log, path := f.logs()[0], f.onlyGame()
 
 	second := f.open(7)
 	checkHas(t, second.press(""), "Moves: 0\n", "C continue a saved game")
-	checkEqual(t, strings.Replace(second.press("c"), "C next saved game\n", "", 1), want)
-	checkSameGame(t, second.game, first.game)
-	checkEqual(t, second.store.file.path, first.store.file.path) // looking moves no file
+	checkEqual(t, second.press("c"), strings.Replace(want, "Rules: web", "C next game\nRules: web\nSaved game 1 of 1", 1))
+	checkEqual(t, f.onlyGame(), path) // looking moves no file
 
-	afterUndo := second.press("u")
+	second.press("u")
 	f.checkLogs(log + "u")
-	checkEqual(t, second.press("c"), afterUndo)
-	checkLacks(t, second.press("ry"), "Rules: web", "C continue")
+	checkLacks(t, second.press("ry"), "Rules: web")
 	f.checkLogs()
+	f.old().checkLogs(log + "u")
 }
 
-func TestContinueGoesRoundFromTheLatest(t *testing.T) {
+func TestCGoesRound(t *testing.T) {
 	f := newFolder(t)
 	f.put("b.game", cleanSave, 3)
 	f.put("a.game", cleanHeader+"was", 2)
 	f.put("notes.txt", cleanHeader+"wa", 1)
-	f.open(7).press("w") // a stray game
-
+	f.put("old/z.game", cleanHeader+"wasdw", 5)
+	f.put("old/y.game", cleanHeader+"wasd", 0)
 	s := f.open(7)
-	for _, moves := range []string{"1", "3", "7", "1", "3"} {
-		checkHas(t, s.press("c"), "Moves: "+moves+"\n")
+	for _, step := range []struct{ keys, moves, label string }{
+		{"c", "3", "Saved game 1 of 2"},
+		{"c", "7", "Saved game 2 of 2"},
+		{"c", "4", "Last discarded game"},
+		{"c", "0", "New game"},
+		{"wc", "3", "Saved game 1 of 2"}, // the new game is saved now, and is not shown twice
+		{"dc", "7", "Saved game 2 of 2"}, // a move does not lose the place
+		{"uc", "4", "Last discarded game"},
+		{"uc", "1", "New game"},
+		{"c", "3", "Saved game 1 of 3"}, // what was played on is unfinished again
+		{"ryc", "6", "Saved game 1 of 3"},
+	} {
+		checkHas(t, s.press(step.keys), "Moves: "+step.moves+"\n", "\n"+step.label)
 	}
-	s.press("d")
-	f.checkLogs("w", "wa", "wasd", "wasdwwdsu")
-	checkHas(t, s.press("ry"), "C continue a saved game")
-	f.checkLogs("w", "wa", "wasdwwdsu")
+	f.checkLogs("w", "wa", "wasd", "wasdwwdsuu")
+	f.old().checkLogs("wasdu", "wasdw")
 }
 
-func TestFileGoesWhenTheGameEnds(t *testing.T) {
+func TestCPassesOverAGameThatAnotherCopyTook(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", cleanHeader+"was", 1)
+	f.put("b.game", cleanSave, 2)
+	s := f.open(7)
+	s.press("c")
+	f.open(7).press("ccu")
+	screen := s.press("c")
+	checkHas(t, screen, "New game")
+	checkLacks(t, screen, "Skipped")
+	checkHas(t, s.press("c"), "Moves: 6\n")
+}
+
+func TestCWithNothingElseToShow(t *testing.T) {
+	screen := newFolder(t).open(42).press("wc")
+	checkHas(t, screen, "Moves: 1\n", "No other saved game")
+	checkLacks(t, screen, "C continue")
+}
+
+func TestEndedGameMovesToOldAndBack(t *testing.T) {
 	for _, g := range []*game{
 		play(t, newGame(originalRules, 7), pinnedGames[0].moves),
 		mustParse(t, readText(t, "testdata", "combo-2048.game")),
 	} {
-		f := newFolder(t)
-		s := newPlayer(options{rules: g.rules, seed: g.seed, save: true, folder: f.path})
-		s.press(string(g.log))
+		f, log := newFolder(t), string(g.log)
+		s := f.openWith(options{rules: g.rules, seed: g.seed})
+		s.press(log)
 		f.checkLogs()
-		checkEqual(t, openStore(f.path).bests[g.rules], g.points)
+		f.old().checkLogs(log)
+		checkEqual(t, readText(t, f.path, "best"), fmt.Sprintf("\n%s %d", g.rules.name, g.points))
 		s.press("u")
-		f.checkLogs(string(g.log) + "u")
+		f.checkLogs(log + "u")
+		f.old().checkLogs()
+
+		s.press("ry")
+		f.must(os.Rename(f.old().onlyGame(), filepath.Join(f.path, "back.game")))
+		checkHas(t, f.openWith(options{rules: webRules, resume: true}).press(""), fmt.Sprintf("Moves: %d\n", g.moves-1))
 	}
+}
+
+func TestGameStaysIfOldCannotBeMade(t *testing.T) {
+	f := newFolder(t)
+	f.put("old", "a file in its place", 1)
+	s := f.open(7)
+	checkLacks(t, s.press(pinnedGames[0].moves), "Not saved")
+	checkHas(t, s.press("rc"), "Moves: 250\n")
+	f.checkLogs(pinnedGames[0].moves)
 }
 
 func TestTwoCopiesOnOneGame(t *testing.T) {
@@ -139,7 +206,10 @@ func TestTwoCopiesOnOneGame(t *testing.T) {
 		"1c 2c 1d 2a":          {"wasa", "wasd"},
 		"1c 1d 2c 2a 1w":       {"wasda", "wasdw"},
 		"1c 1d 2c 1w 1. 2a":    {"wasda", "wasdw"},
-		"1c 1d 2c 2a 1.":       {"wasd", "wasda"},
+		"1c 1d 2c 2a 1.":       {"wasda"},
+		"1c 1d 2c 2ry 1.":      nil,
+		"1c 1d 2c 1w 2a":       {"wasda", "wasdw"}, // the file that 2 continues has grown
+		"1c 1d 2c 1w 2w":       {"wasdw"},
 		"1c 1d 2c 1w 2ry":      {"wasdw"},
 		"1c 1d 2c 2ry 1w":      {"wasdw"},
 		"1c 2c 1d 1. 2.":       {"wasd"},
@@ -187,8 +257,60 @@ func TestBests(t *testing.T) {
 	checkHas(t, high.press(pinnedGames[0].moves), "Merge points: 2880 (best 2880)")
 	checkHas(t, high.press(strings.Repeat("u", 250)), "Merge points: 0 (best 2880)")
 	low.press("wasd")
+	low.quit()
 	checkHas(t, f.open(1).press(""), "(best 2880)")
-	checkHas(t, newPlayer(options{rules: webRules, seed: 1, save: true, folder: f.path}).press(""), "(best 0)")
+	checkHas(t, f.openWith(options{rules: webRules}).press(""), "(best 0)")
+}
+
+func TestOpeningAGameRestoresItsPoints(t *testing.T) {
+	f := newFolder(t)
+	f.put("killed.game", cleanSave+"uuuuuuu", 1)
+	s := f.open(1)
+	checkHas(t, s.press("c"), "Merge points: 0 (best 24)")
+	s.quit()
+	checkHas(t, f.open(1).press(""), "(best 24)")
+}
+
+func TestEditorChangesTheSave(t *testing.T) {
+	const otherSeed = "go2048 save 1\nrules original\nseed 43\nmoves was"
+	for text, kept := range map[string]bool{
+		cleanHeader + "was": false, cleanHeader + "was\n": false, cleanHeader + "WAS\r\n\x00": false, cleanHeader + "w": false,
+		cleanHeader + "wau": true, cleanHeader + "wax": true, otherSeed: true, "": true, // no part of the game in view
+	} {
+		for _, inPlace := range []bool{false, true} {
+			for keys, log := range map[string]string{"d": "wasd", "dw": "wasdw", "": "was"} {
+				f := newFolder(t)
+				s := f.open(42)
+				s.press("was")
+				path := f.onlyGame()
+				if inPlace {
+					f.put(filepath.Base(path), text, 1)
+				} else {
+					f.replace(path, text)
+				}
+				if s.press(keys); keys == "" {
+					s.quit()
+				}
+				if kept {
+					checkEqual(t, readText(t, path), text)
+					f.must(os.Remove(path))
+				} else {
+					checkEqual(t, f.onlyGame(), path)
+				}
+				checkEqual(t, readText(t, f.onlyGame()), cleanHeader+log)
+			}
+		}
+	}
+}
+
+func TestQuittingSavesAGameWhoseFileWasRemoved(t *testing.T) {
+	f := newFolder(t)
+	s := f.open(42)
+	s.press("was")
+	f.must(os.RemoveAll(f.path))
+	f.put("a.game", cleanHeader+"wa", 1)
+	s.quit()
+	f.checkLogs("wa", "was")
 }
 
 func TestBestsFile(t *testing.T) {
@@ -200,9 +322,10 @@ func TestBestsFile(t *testing.T) {
 	} {
 		f := newFolder(t)
 		f.put("best", text, 1)
-		f.must(openStore(f.path).save(play(t, newGame(comboRules, 0), pinnedGames[1].moves)))
-		bests := openStore(f.path).bests
-		checkEqual(t, [3]int{bests[originalRules], bests[comboRules], bests[webRules]}, [3]int{5120, 2224, 96})
+		f.openWith(options{rules: comboRules}).press(pinnedGames[1].moves)
+		for rules, best := range map[*ruleSet]string{originalRules: "5120", comboRules: "2224", webRules: "96"} {
+			checkHas(t, f.openWith(options{rules: rules}).press(""), "(best "+best+")")
+		}
 	}
 }
 
@@ -237,7 +360,7 @@ func TestPlayNeverOutgrowsTheSizeLimit(t *testing.T) {
 	s := f.open(42)
 	s.game.log = []byte(strings.Repeat("wu", (10<<20-len(cleanHeader))/2))
 	s.press("w")
-	checkEqual(t, s.store.file.size, 10<<20)
+	checkEqual(t, len(readText(t, f.onlyGame())), 10<<20)
 	s.press("asu")
 	f.checkLogs("wasu")
 
@@ -255,21 +378,18 @@ func TestSavingFailsAndRecovers(t *testing.T) {
 	f.must(os.WriteFile(f.path, nil, 0o600)) // a file in the folder's place stops even root
 	checkHas(t, s.press("s"), "Moves: 3\n", "Not saved: ")
 	checkHas(t, s.press("dwwd"), "Moves: 7\n", "Not saved: ")
-	away.checkLogs("was") // the open file took one more move before it was missed
+	away.checkLogs("wa")
 
 	f.must(os.Remove(f.path))
 	f.must(os.Rename(away.path, f.path))
 	checkLacks(t, s.press("u"), "Not saved")
 	f.checkLogs("wasdwwdu")
-	checkEqual(t, openStore(f.path).bests[originalRules], 20)
 
 	f.must(os.RemoveAll(f.path))
 	checkLacks(t, s.press("d"), "Not saved")
 	f.checkLogs("wasdwwdud")
-	s.press("awsd")
-	if best := openStore(f.path).bests[originalRules]; best <= 20 || best != s.game.points {
-		t.Errorf("in the new folder the best is %d, with %d points", best, s.game.points)
-	}
+	s.quit()
+	checkHas(t, f.open(1).press(""), "(best 20)")
 }
 
 func TestNoHomeFolder(t *testing.T) {

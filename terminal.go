@@ -122,7 +122,9 @@ func (t *terminal) exitSoon() {
 func (t *terminal) close(v view) {
 	t.restore()
 	if t.fullScreen {
-		t.write(os.Stdout, t.renderer.finalFrame(v))
+		t.write(os.Stdout, t.renderer.finalFrame(v, true))
+	} else if t.keyboard {
+		t.write(os.Stderr, t.renderer.finalFrame(v, false)) // stdout has frames alone
 	}
 	t.write(os.Stderr, t.renderer.farewell(v))
 	t.restoreCodes()

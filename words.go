@@ -50,16 +50,24 @@ var (
 	sayRules      = phrase{"Rules: ", "规则："}
 	sayTooSmall   = phrase{"Window too small", "窗口太小"}
 	sayNotSaved   = phrase{"Not saved: ", "未保存："}
-	sayNoSave     = phrase{"No saved game", "没有存档"}
+	saySeed       = phrase{"Seed: ", "种子："}
 	saySkipped    = phrase{"Skipped %s: %s", "已跳过 %s：%s"}
 	saySaved      = phrase{"Game saved. To continue, start again and press C, or use -continue.", "游戏已保存。再次启动后按C键，或使用 -continue，即可继续。"}
+
+	sayPlace         = phrase{"Saved game %d of %d", "存档 %d，共 %d 个"}
+	sayLastEnded     = phrase{"Last finished game", "最近结束的一局"}
+	sayLastDiscarded = phrase{"Last discarded game", "最近放弃的一局"}
+	sayNewGame       = phrase{"New game", "新游戏"}
+	sayNoSave        = phrase{"No saved game", "没有存档"}
+	sayNoOtherSave   = phrase{"No other saved game", "没有其他存档"}
+	sayNoUnfinished  = phrase{"No unfinished game", "没有未完成的存档"}
 
 	helpMove        = phrase{"Arrows move", "方向键 移动"}
 	helpMoveAndUndo = phrase{"Arrows move   U undo", "方向键 移动   U 撤销"}
 	helpUndo        = phrase{"U undo", "U 撤销"}
 	helpLeave       = phrase{"R restart     Esc quit", "R 重新开始    Esc 退出"}
 	helpContinue    = phrase{"C continue a saved game", "C 继续已保存的游戏"}
-	helpOlder       = phrase{"C next saved game", "C 下一个存档"}
+	helpNext        = phrase{"C next game", "C 下一局"}
 	helpAnswer      = phrase{"Y new game    Other keys cancel", "Y 新游戏      其他键 取消"}
 )
 
