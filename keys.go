@@ -2,7 +2,10 @@ package main
 
 import (
 	"bytes"
+	"cmp"
+	"strings"
 	"time"
+	"unicode"
 )
 
 // A key is what a key press means to the game.
@@ -25,17 +28,18 @@ const (
 )
 
 const (
+	bell = 0x07
 	esc  = 0x1b
 	ctrl = 0x1f // a letter ANDed with this is the byte that it sends with Ctrl
 
 	// Esc is also the first byte of every arrow: only silence tells them apart.
-	sequenceWait = 100 * time.Millisecond
-	// A paste may stall on a slow link, and its rest must not be played. Yet
-	// an end mark that never comes must not lock the keyboard.
-	pasteWait = time.Second
+	escWait = 100 * time.Millisecond
+	// Any other sequence may stall on a slow link, and its rest must not be
+	// played. Yet an end that never comes must not lock the keyboard.
+	sequenceWait = time.Second
 
 	pasteEnd  = "\x1b[201~"
-	maxParams = 16 // more than any key sends
+	maxParams = 24 // more than any key sends
 )
 
 var byteKeys = map[byte]key{
@@ -52,15 +56,18 @@ var arrowKeys = [...]key{keyUp, keyDown, keyRight, keyLeft}
 type decoderState int
 
 const (
-	betweenKeys  decoderState = iota
-	afterEsc                  // ESC
-	afterTwoEscs              // ESC ESC
-	inCSI                     // ESC [
-	inSS3                     // ESC O
-	inConsoleKey              // ESC [ [
-	inMouse                   // ESC [ M
-	inPaste                   // ESC [ 200 ~
-	inCharacter               // the first half of a double-byte character
+	betweenKeys    decoderState = iota
+	afterEsc                    // ESC
+	afterTwoEscs                // ESC ESC
+	inCSI                       // ESC [
+	inSS3                       // ESC O
+	beforeLastByte              // ESC [ [, or half a double-byte character
+	inMouse                     // ESC [ M
+	inPaste                     // ESC [ 200 ~
+	replyBegun                  // ESC ] or its like: a terminal's reply, or Alt with that key
+	replyPaused                 // the same and a pause, so more likely Alt
+	inReply                     // the reply's text
+	replyEnding                 // ESC in that text
 )
 
 // A decoder turns bytes into keys. It takes them one at a time, so it makes
@@ -75,13 +82,12 @@ type decoder struct {
 // feed takes the next byte and returns the key that it completes, or noKey.
 func (d *decoder) feed(b byte) key {
 	switch d.state {
-	case afterEsc, afterTwoEscs:
+	case afterEsc, afterTwoEscs, replyEnding:
 		return d.feedEscaped(b)
-	case inCSI, inSS3, inConsoleKey, inCharacter:
-		if b >= ' ' {
+	case inCSI, inSS3, beforeLastByte:
+		if b >= ' ' { // a control byte breaks the sequence off, and counts
 			return d.feedSequence(b)
 		}
-		d.enter(betweenKeys) // a control byte breaks the sequence off, and counts
 	case inMouse:
 		if d.count++; d.count == 3 {
 			d.enter(betweenKeys)
@@ -89,28 +95,39 @@ func (d *decoder) feed(b byte) key {
 		return noKey
 	case inPaste:
 		return d.feedPaste(b)
+	case replyBegun, inReply:
+		if b >= ' ' || byteKey(b) == keyOther { // Ctrl-C and its like break it off
+			return d.feedReply(b)
+		}
+	case replyPaused:
+		if b != esc && byteKey(b) == keyOther {
+			return d.feedReply(b)
+		}
 	}
 	return d.feedFirst(b)
 }
 
-// patience returns how long a silence ends the sequence in hand: 0 if there is none.
+// patience returns how long a silence the sequence in hand bears: 0 if there is none.
 func (d *decoder) patience() time.Duration {
 	switch d.state {
 	case betweenKeys:
 		return 0
-	case inPaste:
-		return pasteWait
+	case afterEsc, afterTwoEscs, replyBegun:
+		return escWait
 	}
 	return sequenceWait
 }
 
-// silence ends the sequence in hand and returns the key that it amounts to.
+// silence returns the key that the sequence in hand amounts to, with no more to come.
 func (d *decoder) silence() key {
-	defer d.enter(betweenKeys)
-	switch d.state {
-	case afterEsc, afterTwoEscs:
+	state := d.state
+	d.enter(betweenKeys)
+	switch state {
+	case afterEsc, afterTwoEscs, replyEnding:
 		return keyQuit
-	case betweenKeys, inMouse, inPaste:
+	case replyBegun:
+		return d.enter(replyPaused)
+	case betweenKeys, inMouse, inPaste, inReply:
 		return noKey
 	}
 	return keyOther
@@ -127,14 +144,10 @@ func (d *decoder) feedFirst(b byte) key {
 	case b == esc:
 		return d.enter(afterEsc)
 	case b > 0x80 && d.doubleByte:
-		return d.enter(inCharacter)
-	case 'A' <= b && b <= 'Z':
-		b += 'a' - 'A'
+		return d.enter(beforeLastByte)
 	}
-	if k, ok := byteKeys[b]; ok {
-		return k
-	}
-	return keyOther
+	d.enter(betweenKeys)
+	return byteKey(b)
 }
 
 func (d *decoder) feedEscaped(b byte) key {
@@ -148,8 +161,12 @@ func (d *decoder) feedEscaped(b byte) key {
 		return keyQuit
 	case b == esc: // iTerm2 and rxvt send Alt with an arrow as ESC, then the arrow
 		return d.enter(afterTwoEscs)
+	case b == '\\' && d.state == replyEnding:
+		return d.enter(betweenKeys)
+	case strings.IndexByte("]P_^X", b) >= 0:
+		return d.enter(replyBegun)
 	case b > 0x80 && d.doubleByte:
-		return d.enter(inCharacter)
+		return d.enter(beforeLastByte)
 	}
 	d.enter(betweenKeys)
 	return keyOther // Alt with a key
@@ -157,8 +174,9 @@ func (d *decoder) feedEscaped(b byte) key {
 
 func (d *decoder) feedSequence(b byte) key {
 	state, params := d.state, d.params
-	// rxvt ends Shift-Delete and its like with $, which the standard does not.
-	if state == inCSI && b < '@' && b != '$' || state == inSS3 && isNumeric(b) {
+	// rxvt ends Shift-Delete with $ after one number. In xterm's reports a letter follows it.
+	endsRxvtKey := b == '$' && madeOf(digits, params...)
+	if state == inCSI && b < '@' && !endsRxvtKey || state == inSS3 && madeOf(digits+";", b) {
 		if len(params) < maxParams {
 			d.params = append(params, b)
 		}
@@ -169,7 +187,7 @@ func (d *decoder) feedSequence(b byte) key {
 	case inCSI:
 		return d.endCSI(params, b)
 	case inSS3:
-		return arrow(params, b)
+		return namedKey(params, b)
 	}
 	return keyOther
 }
@@ -177,7 +195,7 @@ func (d *decoder) feedSequence(b byte) key {
 func (d *decoder) endCSI(params []byte, final byte) key {
 	switch string(params) + string(final) {
 	case "[": // F1 to F5 on the Linux console, ending in A to E
-		return d.enter(inConsoleKey)
+		return d.enter(beforeLastByte)
 	case "M": // xterm's first mouse report: three raw bytes follow
 		return d.enter(inMouse)
 	case "200~":
@@ -188,7 +206,7 @@ func (d *decoder) endCSI(params []byte, final byte) key {
 	if bytes.HasPrefix(params, []byte("<")) { // xterm's SGR mouse report
 		return noKey
 	}
-	return arrow(params, final)
+	return namedKey(params, final)
 }
 
 func (d *decoder) feedPaste(b byte) key {
@@ -204,15 +222,79 @@ func (d *decoder) feedPaste(b byte) key {
 	return noKey
 }
 
-// arrow returns the arrow that a whole sequence stands for, or keyOther.
-func arrow(params []byte, final byte) key {
+func (d *decoder) feedReply(b byte) key {
+	switch b {
+	case bell:
+		return d.enter(betweenKeys)
+	case esc:
+		return d.enter(replyEnding)
+	}
+	return d.enter(inReply)
+}
+
+func byteKey(b byte) key {
+	if 'A' <= b && b <= 'Z' {
+		b += 'a' - 'A'
+	}
+	return cmp.Or(byteKeys[b], keyOther)
+}
+
+// namedKey returns the key that a whole sequence stands for.
+func namedKey(params []byte, final byte) key {
 	switch {
-	case 'A' <= final && final <= 'D' && len(params) < maxParams && isNumeric(params...):
-		return arrowKeys[final-'A'] // xterm gives Ctrl, Alt and Shift as parameters
-	case 'a' <= final && final <= 'd' && len(params) == 0:
-		return arrowKeys[final-'a'] // rxvt gives Ctrl and Shift as lower case
+	case len(params) == maxParams || !madeOf(digits+";:", params...):
+		return keyOther
+	case param(params, 1, 1) == 3: // kitty can report a key's release
+		return noKey
+	case 'A' <= final && final <= 'D': // xterm gives Ctrl, Alt and Shift as parameters
+		return arrowKeys[final-'A']
+	case 'a' <= final && final <= 'd' && len(params) == 0: // rxvt gives them as lower case
+		return arrowKeys[final-'a']
+	case final == 'u': // kitty's protocol
+		return codeKey(param(params, 0, 0), param(params, 1, 0))
+	case final == '~' && param(params, 0, 0) == 27: // xterm's modifyOtherKeys
+		return codeKey(param(params, 2, 0), param(params, 1, 0))
 	}
 	return keyOther
 }
 
-func isNumeric(params ...byte) bool { return len(bytes.Trim(params, "0123456789;")) == 0 }
+// codeKey returns the key of a character's code and its modifiers.
+func codeKey(code, modifiers int) key {
+	const shift, control, locks = 1, 4, 64 | 128
+	held := max(modifiers-1, 0) &^ (shift | locks)
+	if held == control && '@' <= code && code <= '~' {
+		code, held = code&ctrl, 0
+	}
+	switch {
+	case 57417 <= code && code <= 57420: // the keypad's arrows in kitty
+		return [...]key{keyLeft, keyRight, keyUp, keyDown}[code-57417]
+	case 57441 <= code && code <= 57454: // Shift and its like alone, as before a capital Y
+		return noKey
+	case held != 0 || code > '~':
+		return keyOther
+	case code == esc:
+		return keyQuit
+	}
+	return byteKey(byte(code))
+}
+
+// param returns a number from parameters such as "99;5:1", in which fields have
+// parts. One that is left out is 0.
+func param(params []byte, field, part int) (number int) {
+	inField, inPart := 0, 0
+	for _, b := range params {
+		switch {
+		case b == ';':
+			inField, inPart = inField+1, 0
+		case b == ':':
+			inPart++
+		case inField == field && inPart == part:
+			number = min(number*10+int(b-'0'), unicode.MaxRune)
+		}
+	}
+	return number
+}
+
+const digits = "0123456789"
+
+func madeOf(set string, text ...byte) bool { return len(bytes.Trim(text, set)) == 0 }

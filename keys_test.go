@@ -12,7 +12,9 @@ func decode(d *decoder, input string) (keys []key) {
 	for _, b := range []byte(input) {
 		keys = append(keys, d.feed(b))
 	}
-	keys = append(keys, d.silence())
+	for d.patience() > 0 {
+		keys = append(keys, d.silence())
+	}
 	return slices.DeleteFunc(keys, func(k key) bool { return k == noKey })
 }
 
@@ -22,17 +24,17 @@ func meaningful(keys []key) []key {
 
 // wholeKeys lists complete inputs by what they mean.
 var wholeKeys = map[key][]string{
-	keyUp:       {"w", "W", "k", "K", "\x1b[A", "\x1bOA", "\x1b[1;5A", "\x1b\x1b[A", "\x1b\x1bOA", "\x1b[a", "\x1bOa"},
+	keyUp:       {"w", "W", "k", "K", "\x1b[A", "\x1bOA", "\x1b[1;5A", "\x1b\x1b[A", "\x1b\x1bOA", "\x1b[a", "\x1bOa", "\x1b[119u", "\x1b[119:87;2u", "\x1b[27;2;87~", "\x1b[1;129:2A", "\x1b[57419u"},
 	keyDown:     {"s", "S", "j", "J", "\x1b[B", "\x1bOB", "\x1b[1;2B", "\x1b\x1b[B", "\x1b[b", "\x1bOb"},
 	keyRight:    {"d", "D", "l", "L", "\x1b[C", "\x1bOC", "\x1b[1;3C", "\x1b\x1b[C", "\x1b[c", "\x1bOc"},
 	keyLeft:     {"a", "A", "h", "H", "\x1b[D", "\x1bOD", "\x1b[1;10D", "\x1b\x1b[D", "\x1b[d", "\x1bOd", "\x1bO5D"},
-	keyQuit:     {"q", "Q", "\x03", "\x04", "\x1c"},
+	keyQuit:     {"q", "Q", "\x03", "\x04", "\x1c", "\x1b[27u", "\x1b[27;129u", "\x1b[99;5u", "\x1b[99;69:1u", "\x1b[27;5;99~", "\x1b[92;5u", "\x1b[113;65u"},
 	keyUndo:     {"u", "U"},
 	keyRestart:  {"r", "R"},
 	keyYes:      {"y", "Y"},
 	keyContinue: {"c", "C"},
-	keySuspend:  {"\x1a"},
-	keyRedraw:   {"\x0c"},
+	keySuspend:  {"\x1a", "\x1b[122;5u", "\x1b[27;5;122~"},
+	keyRedraw:   {"\x0c", "\x1b[108;5u"},
 	keyOther: slices.Concat(
 		[]string{"\x1bOQ", "\x1bOS", "\x1bO2Q", "\x1bO1;2S", "\x1b[15~", "\x1b[1;2Q", "\x1b[H"}, // function keys
 		withFinals("\x1b[[", 'A', 'E'),                // the same on the Linux console
@@ -41,10 +43,16 @@ var wholeKeys = map[key][]string{
 		withFinals("\x1b", 'a', 'z'),                  // Alt with a letter
 		[]string{"\x00", "\x13", "\r", "\n", "\t", "\x7f", " ", "n", "\xff"},
 		[]string{"\x1b[?1;2c", "\x1b[0c", "\x1b[?1A", "\x1b[" + strings.Repeat("1", 100) + "A"}, // not arrows
+		[]string{"\x1b[?2026;2$y", "\x1b[4;2$y", "\x1b[?1u", "\x1b[12;5R"},                      // replies
+		[]string{"\x1b[113;3u", "\x1b[27;3;113~", "\x1b[99;9u", "\x1b[119;5u", "\x1b[35;5u"},    // with Alt, Super or Ctrl
+		[]string{"\x1b[u", "\x1b[375u", "\x1b[18446744073709551735u", "\x1b[28;5;99~"},          // no such key
 	),
 	noKey: {
 		"\x1b[200~\x1b[201~", "\x1b[200~wasd q\x03\x1b[A\x1b[201\x1b\x1b[201~", // pastes
 		"\x1b[Mqwa", "\x1b[M\x1b\xff\x00", "\x1b[<0;12;5M", "\x1b[<0;12;5m", "\x1b[I", "\x1b[O", // reports
+		"\x1b]11;rgb:adad/dada/2a2a\x1b\\", "\x1b]lwas\a", "\x1bP>|XTerm(379)\x1b\\", "\x1b_Gi=1;OK\x1b\\", "\x1b^q\x1b\\", // replies
+		"\x1bX\x1b\\", "\x1b]52;c;" + strings.Repeat("wasd\nq", 1000) + "\a",
+		"\x1b[119;1:3u", "\x1b[1;1:3A", "\x1b[57441;2u", // releases, and Shift alone
 	},
 }
 
@@ -84,16 +92,17 @@ func TestOnlyUnfinishedInputWaits(t *testing.T) {
 }
 
 func TestSilence(t *testing.T) {
-	const short = 100 * time.Millisecond
+	const short, long = 100 * time.Millisecond, time.Second
 	for _, c := range []struct {
 		input string
 		wait  time.Duration
 		want  key
 	}{
 		{"\x1b", short, keyQuit}, {"\x1b\x1b", short, keyQuit},
-		{"\x1b[", short, keyOther}, {"\x1bO", short, keyOther}, {"\x1b\x1b[", short, keyOther},
-		{"\x1b[1;", short, keyOther}, {"\x1b[[", short, keyOther},
-		{"\x1b[Mq", short, noKey}, {"\x1b[200~q\x1b", time.Second, noKey},
+		{"\x1b[", long, keyOther}, {"\x1bO", long, keyOther}, {"\x1b\x1b[", long, keyOther},
+		{"\x1b[1;", long, keyOther}, {"\x1b[[", long, keyOther},
+		{"\x1b[Mq", long, noKey}, {"\x1b[200~q\x1b", long, noKey},
+		{"\x1b]11;rgb:a", long, noKey}, {"\x1b]1\x1b", long, keyQuit}, {"\x1b]", short, noKey},
 	} {
 		var d decoder
 		for _, b := range []byte(c.input) {
@@ -108,13 +117,30 @@ func TestSilence(t *testing.T) {
 	}
 }
 
+func TestPauseAfterTheStartOfAReply(t *testing.T) {
+	for rest, want := range map[string][]key{
+		"w":                        {keyUp},
+		"\x1b":                     {keyQuit},
+		"11;rgb:adad/dada/2a2a\as": {keyDown},
+	} {
+		var d decoder
+		d.feed(0x1b)
+		d.feed(']')
+		d.silence()
+		if got := decode(&d, rest); !slices.Equal(got, want) {
+			t.Errorf("%q gives %v, want %v", rest, got, want)
+		}
+	}
+}
+
 func TestKeysInARow(t *testing.T) {
 	for input, want := range map[string][]key{
-		"\x1b[A\x1b[Aw\x1bOD": {keyUp, keyUp, keyUp, keyLeft},
-		"\x1b\x1b\x1bw":       {keyQuit, keyUp}, // held Esc leaves no silence to wait for
-		"\x1b[1;\x1b[B":       {keyDown},
-		"\x1b[\x03":           {keyQuit},
-		"é上Ｑ😀\x1bé":           nil,
+		"\x1b[A\x1b[Aw\x1bOD":    {keyUp, keyUp, keyUp, keyLeft},
+		"\x1b\x1b\x1bw":          {keyQuit, keyUp}, // held Esc leaves no silence to wait for
+		"\x1b[1;\x1b[B":          {keyDown},
+		"\x1b]\x1b[A\x1bPa\x03w": {keyUp, keyQuit, keyUp}, // Alt-] holds up no arrow, nor Ctrl-C
+		"\x1b[\x03":              {keyQuit},
+		"é上Ｑ😀\x1bé":              nil,
 	} {
 		if got := meaningful(decode(&decoder{}, input)); !slices.Equal(got, want) {
 			t.Errorf("%q gives %v, want %v", input, got, want)

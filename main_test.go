@@ -120,15 +120,32 @@ func TestLocaleDecidesWhatIsALetter(t *testing.T) {
 	}
 }
 
-func TestStalledPasteIsNotPlayed(t *testing.T) {
-	c := start(t, "go2048", "-seed", "42").ready().send("\x1b[200~wasd")
-	time.Sleep(200 * time.Millisecond)
-	checkHas(t, c.send("wasdq\x1b[201~wq").finish(0), "Moves: 1\n")
+func TestSlowLink(t *testing.T) {
+	// Each plays Up, and nothing else.
+	for _, parts := range [][]string{
+		{"\x1b[", "A"}, {"\x1bO", "A"}, {"\x1b[1;", "5A"},
+		{"\x1b[200~wasd", "wasdq\x1b[201~w"},
+		{"\x1b]", "11;rgb:adad", "/dada/2a2a\x1b", "\\w"},
+		{"\x1b]", "", "w"},                             // Alt-]
+		{"\x1b[200~", "", "", "", "", "", "", "", "w"}, // a paste that never ends
+	} {
+		t.Run(fmt.Sprintf("%q", parts), func(t *testing.T) {
+			t.Parallel()
+			f := newFolder(t)
+			c := f.start("-seed", "42")
+			for _, part := range parts {
+				c.sendInReads(part)
+				time.Sleep(200 * time.Millisecond)
+			}
+			c.send("q").finish(0)
+			f.checkLogs("w")
+		})
+	}
 }
 
 func TestEveryWayOutRestoresTheTerminal(t *testing.T) {
 	for _, way := range []any{
-		"\x1b", "\x1b\x1b", "q", "Q", "\x03", "\x04", "\x1c",
+		"\x1b", "\x1b\x1b", "q", "Q", "\x03", "\x04", "\x1c", "\x1b[27u", "\x1b[99;5u", "\x1b[27;5;99~",
 		syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT,
 	} {
 		t.Run(fmt.Sprintf("%q", way), func(t *testing.T) {
