@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-const version = "1.0.0"
+const version = "1.1.0"
 
 const flagHelp = `Flags:
   -rules original|combo|web  rules of a new game (default original)
@@ -121,12 +121,18 @@ func onOrOff(target *bool) func(string) error {
 func (opts options) style(display bool) style {
 	// A locale that names no character set is trusted: containers have one, on UTF-8 terminals.
 	s := style{ascii: opts.ascii || charset() != "" && charset() != "utf8"}
+	terminal, colors := os.Getenv("TERM"), fullPalette
 	locale := strings.ToLower(cmp.Or(localeFor("LC_MESSAGES"), systemLocale()))
+	if display && strings.HasPrefix(terminal, "linux") { // its console has 8 backgrounds and no Chinese
+		colors, locale = basicPalette, ""
+	}
 	if opts.lang == "zh" || opts.lang == "" && !s.ascii && strings.HasPrefix(locale, "zh") {
 		s.language = chinese
 	}
-	auto := display && os.Getenv("NO_COLOR") == "" && !strings.HasPrefix(os.Getenv("TERM"), "vt")
-	s.color = opts.color == "always" || opts.color != "never" && auto
+	auto := display && os.Getenv("NO_COLOR") == "" && !strings.HasPrefix(terminal, "vt")
+	if opts.color == "always" || opts.color != "never" && auto {
+		s.colors = colors
+	}
 	return s
 }
 

@@ -227,11 +227,86 @@ func TestSuspendAndContinue(t *testing.T) {
 	checkHas(t, c.send("sq").finish(0), "Moves: 3\n")
 }
 
-func TestKillWhileSuspended(t *testing.T) {
-	// This is how a shell's "kill %1" ends a stopped job.
-	script := `go2048; jobs -p >"$HOME/job"; read job <"$HOME/job"; kill $job; bg; while kill -0 $job; do sleep 0.05; done`
-	c := start(t, "sh", "-mc", script).ready()
-	checkHas(t, c.send("\x1a").finish(0), "Score: 2")
+func TestKillEndsAJobOutOfTheForeground(t *testing.T) {
+	// The game gets the signals of "kill %1": SIGTERM, and SIGCONT if it is stopped.
+	const kill = `jobs -p >"$HOME/job"; read job <"$HOME/job"; kill $job; kill -CONT $job 2>&-
+		while kill -0 $job 2>&-; do sleep 0.05; done; echo gone`
+	for script, keys := range map[string]string{
+		"go2048;":                "\x1a",
+		"go2048; bg; sleep 0.3;": "\x1a",
+		"stty tostop; go2048; bg; sleep 0.3; trap 'stty -tostop' EXIT;": "\x1a",
+		"go2048 & sleep 0.3;": "",
+	} {
+		t.Run(script, func(t *testing.T) {
+			t.Parallel()
+			c := start(t, "sh", "-mc", script+kill)
+			if keys != "" {
+				c.ready().send(keys)
+			}
+			checkHas(t, c.finish(0), "gone")
+		})
+	}
+}
+
+func TestStartInTheBackground(t *testing.T) {
+	c := start(t, "sh", "-mc", "go2048 -seed 42 & sleep 0.2; echo prompt; read x; fg").expect("prompt")
+	c.checkRestored()
+	checkHas(t, c.send("\n").ready().send("wq").finish(0), "Moves: 1\n")
+}
+
+func TestMouseWheelIsOffOnlyDuringPlay(t *testing.T) {
+	for _, before := range []emulator{{}, {wheelIsArrows: true}, {wheelIsArrows: true, cannotSave: true}} {
+		c := newTTY(t, windowSize{})
+		c.screen = before
+		c.start(command(t, "sh", "-mc", "go2048; echo prompt; read x; fg")).ready()
+		checkEqual(t, c.screen.wheelIsArrows, false)
+		checkEqual(t, c.send("\x1a").expect("prompt").screen.wheelIsArrows, before.wheelIsArrows)
+		checkEqual(t, c.send("\n").ready().screen.wheelIsArrows, false)
+		c.send("q").finish(0)
+		checkEqual(t, c.screen.wheelIsArrows, before.wheelIsArrows)
+	}
+}
+
+func TestColorsLeftOnAreReset(t *testing.T) {
+	c := start(t, "sh", "-c", `printf '\033[30;41m'; go2048 -color never -seed 42`).ready()
+	c.screen.write("\x1b[30;41m")
+	c.send("w").expect("Moves: 1\n").send("q").finish(0)
+	checkEqual(t, len(c.screen.painted), 1)
+	checkLacks(t, strings.Split(c.output.String(), "\x1b[m")[0], "?1049h")
+}
+
+func TestTerminalMadeNonBlocking(t *testing.T) {
+	for _, terminal := range []string{"TERM=xterm", "TERM=dumb"} {
+		c := newTTY(t, windowSize{})
+		shared, err := unix.Dup(int(c.slave.Fd()))
+		c.must(err)
+		c.start(command(t, terminal, "go2048", "-seed", "42")).ready()
+		c.must(unix.SetNonblock(shared, true))
+		unix.Close(shared)
+		c.send(strings.Repeat("\x0c", 300)) // in plain mode, more frames than the terminal holds
+		time.Sleep(100 * time.Millisecond)
+		c.send("w").expect("Moves: 1\n").send("q").finish(0)
+		checkEqual(t, strings.Count(c.output.String(), "┌"), strings.Count(c.output.String(), "┘"))
+	}
+}
+
+func TestSignalEndsAGameOnAStalledTerminal(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t)
+	c := f.start("-seed", "42")
+	filler, err := unix.Open(c.slave.Name(), unix.O_WRONLY|unix.O_NOCTTY|unix.O_NONBLOCK, 0)
+	c.must(err)
+	defer unix.Close(filler)
+	for range 3 { // the kernel makes room as it moves bytes along
+		for err = nil; err == nil; {
+			_, err = unix.Write(filler, []byte(" "))
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	c.sendInReads("w").must(c.cmd.Process.Signal(syscall.SIGTERM))
+	checkEqual(t, exitStatus(c.cmd), 0)
+	checkEqual(t, c.modes(), c.firstModes)
+	f.checkLogs("w")
 }
 
 func TestSuspendWithNoJobControl(t *testing.T) {
@@ -243,8 +318,9 @@ func TestSuspendWithNoJobControl(t *testing.T) {
 }
 
 func TestRedraw(t *testing.T) {
-	c := start(t, "go2048").expect("Esc quit")
-	c.screen.cells = nil
+	c := start(t, "go2048")
+	c.screen.wheelIsArrows = true
+	c.expect("Esc quit").screen.cells = nil
 	c.send("\x0c").expect("Esc quit")
 
 	// After a stop from outside, the shell has had the terminal and changed it.
@@ -258,6 +334,7 @@ func TestRedraw(t *testing.T) {
 		t.Error("stty changed nothing")
 	}
 	c.send("q").finish(0)
+	checkEqual(t, c.screen.wheelIsArrows, true) // as before the game, not as before the stop
 }
 
 func TestResize(t *testing.T) {
@@ -274,6 +351,25 @@ func TestResize(t *testing.T) {
 	c.expect("Window too small")
 	checkEqual(t, fmt.Sprint(c.screen.faults), "[]")
 	checkHas(t, c.send("q").finish(0), "Moves: 2\n")
+}
+
+// As on Windows, no signal comes from a terminal that does not control the program.
+func TestResizeWithNoSignal(t *testing.T) {
+	cmd := command(t, "go2048", "-seed", "42")
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	c := newTTY(t, windowSize{80, 24}).start(cmd).ready()
+	c.resize(windowSize{30, 5})
+	c.send("w").expect("Window too small: needs 33x12")
+	c.resize(windowSize{80, 24})
+	c.expect("Moves: 0\n") // with no key pressed
+
+	// Held up, the program finds the key and the larger window at once.
+	c.resize(windowSize{30, 5})
+	c.send("w").expect("Window too small").must(cmd.Process.Signal(syscall.SIGSTOP))
+	time.Sleep(50 * time.Millisecond)
+	c.send("w").resize(windowSize{80, 24})
+	c.must(cmd.Process.Signal(syscall.SIGCONT))
+	checkHas(t, c.ready().send("q").finish(0), "Moves: 0\n")
 }
 
 func TestUnknownWindowSize(t *testing.T) {
@@ -301,12 +397,15 @@ func TestLooksFollowTheEnvironment(t *testing.T) {
 		"TERM=vt220 go2048":                       "┌ Score",
 		"TERM=dumb go2048":                        "┌ Score",
 		"TERM=dumb go2048 -color always -lang ZH": "┌ 分数 color",
+		"TERM=linux LANG=zh_CN go2048":            "┌ Score basic",
+		"TERM=linux go2048 -lang zh":              "┌ 分数 basic",
 		"go2048 -color never":                     "┌ Score",
 	} {
 		t.Run(line, func(t *testing.T) {
 			looks := strings.Fields(want)
 			c := start(t, strings.Fields(line)...).expect(looks[0]+"-------", looks[1])
-			checkEqual(t, strings.Contains(c.output.String(), "48;5;"), len(looks) == 3)
+			checkEqual(t, strings.Contains(c.output.String(), "48;5;"), slices.Contains(looks, "color"))
+			checkEqual(t, strings.Contains(c.output.String(), "[30;47m"), slices.Contains(looks, "basic"))
 		})
 	}
 }
@@ -339,6 +438,8 @@ Empty cells: 12
 Merge points: 8
 `
 	f := newFolder(t)
+	onConsole, _, _ := piped(t, "", "TERM=linux", "LANG=zh_CN", "go2048", "-color", "always")
+	checkHas(t, onConsole, "分数", "48;5;") // a pipe is not the Linux console
 	for input, frames := range map[string]int{"wasd": 5, "w a\r\nS\x1a\x1b[Cc\x1b": 5, "suwwuasdqw": 9} {
 		stdout, stderr, status := piped(t, input, f.env(), "go2048", "-seed", "7")
 		if !strings.HasSuffix(stdout, afterWASD) || strings.Count(stdout, "\n") != 14*frames || stderr != "" || status != 0 {
@@ -421,7 +522,7 @@ func TestBadFlags(t *testing.T) {
 func TestHelpAndVersion(t *testing.T) {
 	for arg, want := range map[string][]string{
 		"-h":       {"arrows, W A S D, H J K L", "Ctrl-Z", "-rules", "-seed", "-continue", "-save=false", "-lang", "-color", "-ascii", "-version"},
-		"-version": {"go2048 1."},
+		"-version": {"go2048 1.1.0\n"},
 	} {
 		stdout, stderr, status := piped(t, "", "go2048", arg)
 		checkHas(t, stdout, want...)
@@ -651,7 +752,7 @@ func (c *tty) start(cmd *exec.Cmd) *tty {
 		cmd.Stdout = c.slave
 	}
 	cmd.Stdin, cmd.Stderr = c.slave, c.slave
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, &syscall.SysProcAttr{Setsid: true, Setctty: true})
 	c.must(cmd.Start())
 	c.slave.Close()
 	return c

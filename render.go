@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,7 +37,7 @@ type view struct {
 // A style is the way that frames are drawn.
 type style struct {
 	language language
-	color    bool
+	colors   palette // nil for none
 	ascii    bool
 }
 
@@ -50,7 +51,8 @@ func (w windowSize) tooSmall() bool {
 // A row is a line of text below the grid.
 type row struct {
 	text   string
-	urgent bool // stays in a window too short for every row
+	urgent bool   // stays in a window too short for every row
+	code   string // of its colour
 }
 
 type gridGlyphs struct{ top, middle, bottom, bar string }
@@ -69,21 +71,37 @@ var (
 
 const asciiRule = "+-------+-------+-------+-------+"
 
-// Colours come from the part of the 256-colour palette that themes leave alone.
+const resetColor, reverseVideo = "\x1b[m", "\x1b[7m"
+
+// A palette holds the colour codes of the tiles from 2 up, and then repeats.
+type palette []string
+
+// These colours come from the part of the 256 that themes leave alone.
 const black, white = 16, 231
 
-var tileColors = map[int]string{
-	2: paint(black, 252), 4: paint(black, 222), 8: paint(black, 208), 16: paint(white, 160),
-	32: paint(black, 218), 64: paint(white, 127), 128: paint(black, 147), 256: paint(white, 26),
-	512: paint(black, 117), 1024: paint(white, 28), 2048: paint(black, 226), 4096: paint(white, 93),
-	8192: paint(black, 43), 16384: paint(white, 94), 32768: paint(black, 154), 65536: paint(white, 24),
-	131072: paint(black, 201),
+var fullPalette = palette{
+	paint(black, 252), paint(black, 222), paint(black, 208), paint(white, 160), // 2 to 16
+	paint(black, 218), paint(white, 127), paint(black, 147), paint(white, 26), // 32 to 256
+	paint(black, 117), paint(white, 28), paint(black, 226), paint(white, 93), // 512 to 4096
+	paint(black, 43), paint(white, 94), paint(black, 154), paint(white, 24), // 8192 to 65536
+	paint(black, 201),
 }
 
-const resetColor = "\x1b[m"
+// The Linux console has seven backgrounds besides black. Here they are white,
+// blue, green, red, cyan, magenta and yellow, under black or bold white.
+var basicPalette = palette{
+	"\x1b[30;47m", "\x1b[1;37;44m", "\x1b[30;42m", "\x1b[1;37;41m", "\x1b[30;46m", "\x1b[1;37;45m", "\x1b[1;37;43m",
+}
 
 func paint(text, background int) string {
 	return fmt.Sprintf("\x1b[38;5;%d;48;5;%dm", text, background)
+}
+
+func (p palette) code(tile int) string {
+	if tile == 0 || p == nil {
+		return ""
+	}
+	return p[bits.TrailingZeros(uint(tile/2))%len(p)]
 }
 
 // A renderer appends each frame to the same buffer, so a frame is good until
@@ -104,10 +122,10 @@ func (r *renderer) begin(window windowSize, overwrite bool) {
 // screenFrame returns the codes and text that draw v over the previous frame.
 func (r *renderer) screenFrame(v view, window windowSize) []byte {
 	r.begin(window, true)
-	r.frame = append(r.frame, cursorHome...)
+	r.frame = append(r.frame, resetColor+cursorHome...) // whatever colours another program left on
 	r.lineStart = len(r.frame)
 	if window.tooSmall() {
-		r.addRow(r.say(sayTooSmall))
+		r.addRow(r.say(sayTooSmall.with(minWidth, minHeight)))
 	} else {
 		r.grid(&v.game.board)
 		r.figures(v)
@@ -188,16 +206,23 @@ func (r *renderer) cell(tile int) {
 	if tile != 0 {
 		strconv.AppendInt(text[:0], int64(tile), 10)
 	}
-	color, reset := "", ""
-	if tile != 0 && r.color {
-		color, reset = tileColors[tile], resetColor
+	r.put(r.colors.code(tile), string(text))
+}
+
+// put appends text under a colour code, which may be empty.
+func (r *renderer) put(code, text string) {
+	r.frame = append(append(r.frame, code...), text...)
+	if code != "" {
+		r.frame = append(r.frame, resetColor...)
 	}
-	r.frame = append(append(append(r.frame, color...), text...), reset...)
 }
 
 // figures adds rows 10 to 14. The original's score is its largest tile.
 func (r *renderer) figures(v view) {
-	g := v.game
+	g, news := v.game, row{text: r.say(message(v)), urgent: v.asking || v.game.ended()}
+	if news.text != "" && r.overwrite && r.colors != nil {
+		news.code = reverseVideo
+	}
 	points := r.say(sayPoints) + strconv.Itoa(g.points)
 	if v.saving {
 		points += fmt.Sprintf(r.say(sayBest), v.best)
@@ -206,7 +231,7 @@ func (r *renderer) figures(v view) {
 		row{text: r.say(sayScore) + strconv.Itoa(g.board.largestTile())},
 		row{text: r.say(sayMoves) + strconv.Itoa(g.moves)},
 		row{text: r.say(sayEmptyCells) + strconv.Itoa(g.board.emptyCells())},
-		row{text: r.say(message(v)), urgent: v.asking || g.ended()},
+		news,
 		row{text: points},
 	)
 }
@@ -274,7 +299,7 @@ func (r *renderer) finish() []byte {
 			if head == "" {
 				return r.frame // not even one glyph fits
 			}
-			r.rows = slices.Replace(r.rows, i, i+1, row{text: head, urgent: long.urgent}, row{text: rest})
+			r.rows = slices.Replace(r.rows, i, i+1, row{text: head, urgent: long.urgent, code: long.code}, row{text: rest, code: long.code})
 		}
 	}
 	for i := len(r.rows) - 1; r.window.height > 0 && r.lines+len(r.rows) > r.window.height; i-- {
@@ -283,7 +308,8 @@ func (r *renderer) finish() []byte {
 		}
 	}
 	for _, row := range r.rows {
-		r.endLine(row.text)
+		r.put(row.code, row.text)
+		r.endLine("")
 	}
 	return r.frame
 }

@@ -78,25 +78,25 @@ func TestScreen(t *testing.T) {
 	const inEnglish = "Score: 8\nMoves: 10\nEmpty cells: 11\n\nMerge points: 36 (best 5120)\nArrows move   U undo\nR restart     Esc quit"
 	const inChinese = "分数：8\n操作次数：10\n剩余空间：11\n\n合并得分：36（最高 5120）\n方向键 移动   U 撤销\nR 重新开始    Esc 退出"
 	inASCII := regexp.MustCompile(`[^ -~\n]`).ReplaceAllString(strings.ReplaceAll(exampleGrid, "│", "|"), "+")
-	for s, want := range map[style]string{
-		{}:                  exampleGrid + inEnglish,
-		{color: true}:       exampleGrid + inEnglish,
-		{language: chinese}: exampleGrid + inChinese,
-		{ascii: true}:       inASCII + inEnglish,
+	for s, want := range map[*style]string{
+		{}:                    exampleGrid + inEnglish,
+		{colors: fullPalette}: exampleGrid + inEnglish,
+		{language: chinese}:   exampleGrid + inChinese,
+		{ascii: true}:         inASCII + inEnglish,
 	} {
 		for _, size := range []windowSize{{80, 24}, {33, 16}, {}} {
-			checkEqual(t, shown(t, s, exampleView(), size), want)
+			checkEqual(t, shown(t, *s, exampleView(), size), want)
 		}
 	}
 }
 
 func TestLargeTilesStayAligned(t *testing.T) {
 	v := view{game: gameOn(webRules, largeTiles)}
-	checkHas(t, shown(t, style{color: true}, v, windowSize{80, 24}),
+	checkHas(t, shown(t, style{colors: fullPalette}, v, windowSize{80, 24}),
 		"│131072 │65536  │32768  │16384  │\n", "│4      │8      │16     │32     │\n", "Score: 131072\n", "Rules: web")
 
 	e := emulator{size: windowSize{38, 24}, wideBoxes: true}
-	e.write(frameOf(style{color: true}, v, e.size))
+	e.write(frameOf(style{colors: fullPalette}, v, e.size))
 	for _, line := range e.cells[:9] {
 		checkEqual(t, len(line), 38)
 	}
@@ -122,6 +122,43 @@ func TestMessageRow(t *testing.T) {
 	}
 }
 
+func TestMessageIsInReverseVideo(t *testing.T) {
+	asking := exampleView()
+	asking.asking = true
+	for want, v := range map[string]view{
+		"":                                   exampleView(),
+		"Discard this game? (Y/N)":           asking,
+		"You win":                            {game: gameOn(webRules, board{{2048}})},
+		"You win. Game over, press Q toquit": {game: gameOn(webRules, largeTiles)}, // folded
+	} {
+		e := emulator{size: windowSize{33, 24}}
+		r := renderer{style: style{colors: fullPalette}}
+		e.write(string(r.screenFrame(v, e.size)))
+		checkEqual(t, e.painted["7"], want)
+		checkLacks(t, string(r.plainFrame(v))+frameOf(style{}, v, e.size), "\x1b[7m")
+	}
+}
+
+func TestLinuxConsoleColors(t *testing.T) {
+	readable := regexp.MustCompile(`\n│\x1b\[(30;4[267]|1;37;4[1345])m`)
+	previous := ""
+	for tile := 2; tile <= 131072; tile *= 2 {
+		code := readable.FindString(frameOf(style{colors: basicPalette}, view{game: gameOn(webRules, board{{tile}})}, windowSize{}))
+		if code == "" || code == previous {
+			t.Errorf("%d has the colours %q after %q", tile, code, previous)
+		}
+		previous = code
+	}
+}
+
+func TestRefusedRawModeIsExplained(t *testing.T) {
+	if hasKeyboard() {
+		t.Skip("stdin would accept raw mode")
+	}
+	refusing := terminal{keyboard: true}
+	checkHas(t, fmt.Sprint(refusing.enterRawMode()), "refuses raw mode")
+}
+
 func TestEveryWindowSize(t *testing.T) {
 	full := &fs.PathError{Op: "write", Path: "/some/long/path", Err: syscall.ENOSPC}
 	over := view{game: gameOn(webRules, largeTiles), notSaved: full}
@@ -130,7 +167,7 @@ func TestEveryWindowSize(t *testing.T) {
 	asking.notices = []phrase{saySkipped.with(strings.Repeat("名", 50), errBadHeader)}
 	for width := 1; width <= 40; width++ {
 		for height := 1; height <= 22; height++ {
-			size, inColor, inChinese := windowSize{width, height}, style{color: true}, style{language: chinese}
+			size, inColor, inChinese := windowSize{width, height}, style{colors: fullPalette}, style{language: chinese}
 			screens := []string{
 				shown(t, inColor, exampleView(), size), shown(t, inColor, over, size), shown(t, inColor, asking, size),
 				shown(t, inChinese, over, size), shown(t, inChinese, asking, size),
@@ -141,9 +178,9 @@ func TestEveryWindowSize(t *testing.T) {
 				checkHas(t, screens[2], exampleGrid, "Discard this game?", "Not saved: no space left")
 				checkHas(t, screens[3], "游戏结束,按Q键退出", "未保存：no space left")
 				checkHas(t, screens[4], "放弃本局", "未保存：no space left")
-			} else if width >= 16 {
-				checkEqual(t, screens[0], "Window too small")
-				checkEqual(t, screens[3], "窗口太小")
+			} else if width >= 29 || width >= 17 && height > 1 {
+				checkEqual(t, strings.ReplaceAll(screens[0], "\n", " "), "Window too small: needs 33x12")
+				checkEqual(t, strings.ReplaceAll(screens[3], "\n", " "), "窗口太小：需要 33x12")
 			}
 		}
 	}
@@ -160,7 +197,7 @@ func TestOutsideTextIsMadeHarmless(t *testing.T) {
 func TestNoticesFitTheGrid(t *testing.T) {
 	for _, notice := range []phrase{
 		sayPlace.with(10000, 10000), sayLastEnded, sayLastDiscarded, sayNewGame, sayNoOtherSave, sayNoUnfinished,
-		helpNext, phrase{"%s%d", "%s%d"}.with(saySeed, uint64(math.MaxUint64)),
+		helpNext, sayTooSmall.with(33, 12), phrase{"%s%d", "%s%d"}.with(saySeed, uint64(math.MaxUint64)),
 	} {
 		checkLacks(t, notice[chinese], notice[english])
 		for _, text := range notice {
@@ -176,7 +213,7 @@ func TestFrameSize(t *testing.T) {
 	v := view{game: gameOn(comboRules, largeTiles), saving: true, best: 3932100, canContinue: true}
 	v.game.moves, v.game.points = 131038, 3932100
 	for _, lang := range []language{english, chinese} {
-		size := len(frameOf(style{language: lang, color: true}, v, windowSize{80, 24}))
+		size := len(frameOf(style{language: lang, colors: fullPalette}, v, windowSize{80, 24}))
 		if t.Logf("%d bytes", size); size > 1200 {
 			t.Error("want 1200 or fewer")
 		}
@@ -221,7 +258,7 @@ func TestTileColors(t *testing.T) {
 	var backgrounds []int
 	for tile := 2; tile <= 131072; tile *= 2 {
 		cell := regexp.MustCompile(fmt.Sprintf(`\n│\x1b\[38;5;(\d+);48;5;(\d+)m%-7d\x1b\[m│`, tile))
-		match := cell.FindStringSubmatch(frameOf(style{color: true}, view{game: gameOn(webRules, board{{tile}})}, windowSize{}))
+		match := cell.FindStringSubmatch(frameOf(style{colors: fullPalette}, view{game: gameOn(webRules, board{{tile}})}, windowSize{}))
 		if match == nil {
 			t.Fatalf("%d is not coloured across its cell", tile)
 		}
@@ -344,15 +381,19 @@ func TestWinAndBlockInOneMove(t *testing.T) {
 // An emulator shows what a terminal would make of the program's output. It
 // knows the codes that the program may use, and takes any other for a fault.
 type emulator struct {
-	size          windowSize
-	noAltScreen   bool // like a vt220
-	wideBoxes     bool // like some East Asian set-ups
-	cells, hidden [][]string
-	row, column   int
-	savedRow      int
-	modes         map[string]bool // those switched away from the default
-	unread        string
-	faults        []string
+	size                      windowSize
+	noAltScreen               bool // like a vt220
+	wideBoxes                 bool // like some East Asian set-ups
+	cells, hidden             [][]string
+	row, column               int
+	savedRow                  int
+	modes                     map[string]bool // those switched away from the default
+	wheelIsArrows, savedWheel bool
+	cannotSave                bool              // the setting of the wheel, unlike xterm
+	colors                    string            // the codes in force
+	painted                   map[string]string // the last text written under each
+	unread                    string
+	faults                    []string
 }
 
 var escapeCode = regexp.MustCompile(`^\x1b\[([?0-9;]*)([A-Za-z])`)
@@ -390,6 +431,10 @@ func (e *emulator) line() *[]string {
 }
 
 func (e *emulator) put(r rune) {
+	if e.painted == nil {
+		e.painted = map[string]string{}
+	}
+	e.painted[e.colors] = e.painted[e.colors][max(len(e.painted[e.colors])-200, 0):] + string(r)
 	glyph := []string{string(r)}
 	if r >= 0x3000 || r >= 0x2500 && e.wideBoxes {
 		glyph = append(glyph, "")
@@ -417,6 +462,14 @@ func (e *emulator) obey(params, final string) {
 		if final == "J" {
 			e.cells = e.cells[:e.row+1]
 		}
+	case "m":
+		e.colors = ""
+	case "?1007h", "?1007l":
+		e.wheelIsArrows = final == "h"
+	case "?1007s":
+		e.savedWheel = e.wheelIsArrows && !e.cannotSave
+	case "?1007r":
+		e.wheelIsArrows = e.savedWheel || e.cannotSave && e.wheelIsArrows
 	case "?25l", "?25h", "?2004h", "?2004l", "?1049h", "?1049l":
 		on := (final == "h") != (params == "?25")
 		if params == "?1049" && on != e.modes[params] && !e.noAltScreen {
@@ -429,7 +482,7 @@ func (e *emulator) obey(params, final string) {
 			delete(e.modes, params)
 		}
 	default:
-		if final != "m" {
+		if e.colors += params; final != "m" {
 			e.faults = append(e.faults, "unknown code "+params+final)
 		}
 	}

@@ -7,17 +7,25 @@ import (
 	"fmt"
 	"os"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"golang.org/x/term"
 )
 
 const (
-	// The alternate screen, a hidden cursor and bracketed paste.
-	takeScreen = "\x1b[?1049h\x1b[?25l\x1b[?2004h"
+	// The alternate screen, a hidden cursor and bracketed paste. Colours are
+	// reset first, or xterm would fill the screen with them and bring them back.
+	takeScreen = resetColor + "\x1b[?1049h\x1b[?25l\x1b[?2004h"
 	// The Linux console and vt220 may have no alternate screen. Erasing first
 	// keeps the board from standing there twice.
 	giveScreenBack = cursorHome + eraseScreen + "\x1b[?2004l\x1b[?25h\x1b[?1049l"
+
+	// On the alternate screen most terminals turn the mouse wheel into arrows.
+	// xterm restores the setting that it saved; the others get their default, on.
+	saveWheel    = "\x1b[?1007s"
+	wheelOff     = "\x1b[?1007l"
+	restoreWheel = "\x1b[?1007h\x1b[?1007r"
 )
 
 var stdin, stdout = int(os.Stdin.Fd()), int(os.Stdout.Fd())
@@ -53,6 +61,7 @@ type terminal struct {
 	view     view
 	window   windowSize
 	stale    bool // the full screen does not show the view yet
+	hidden   bool // the window was too small when the unread keys were pressed
 }
 
 func openTerminal(opts options) (t *terminal, err error) {
@@ -82,11 +91,14 @@ func (t *terminal) enterRawMode() error {
 	}
 	previous, err := term.MakeRaw(stdin)
 	if err != nil {
-		return fmt.Errorf("cannot put the terminal into raw mode: %w", err)
+		return fmt.Errorf("this terminal refuses raw mode, which the game needs to read keys: %w%s", err, rawModeAdvice)
 	}
 	t.original.CompareAndSwap(nil, previous)
 	if t.fullScreen {
-		t.write(os.Stdout, []byte(takeScreen))
+		if !t.raw { // else the setting is the game's own
+			t.write(os.Stdout, []byte(saveWheel))
+		}
+		t.write(os.Stdout, []byte(wheelOff+takeScreen))
 		t.measure()
 	}
 	t.raw, t.stale = true, t.fullScreen
@@ -97,7 +109,7 @@ func (t *terminal) enterRawMode() error {
 // then there is nobody to tell.
 func (t *terminal) restore() {
 	if t.raw && t.fullScreen {
-		t.write(os.Stdout, []byte(giveScreenBack))
+		t.write(os.Stdout, []byte(restoreWheel+giveScreenBack))
 	}
 	t.restoreModes()
 	t.raw = false
@@ -145,7 +157,7 @@ func (t *terminal) nextKey() key {
 	for t.err == nil {
 		switch k := t.decode(); {
 		case k == noKey:
-		case !t.window.tooSmall():
+		case !t.hidden:
 			return k
 		// A board that the player cannot see takes no keys, and no answer.
 		case k == keyQuit:
@@ -169,17 +181,28 @@ func (t *terminal) decode() (k key) {
 		t.stale = false
 		t.write(os.Stdout, t.renderer.screenFrame(t.view, t.window))
 	default:
-		e := t.listener.wait(t.decoder.patience())
-		t.unread = e.input
-		t.end(e.err)
-		t.measure() // after any event, for Windows sends no resize signal
-		if e.resumed {
-			t.end(t.enterRawMode())
-		} else if e.silence {
-			k = t.decoder.silence()
-		}
+		k = t.wait()
 	}
 	return k
+}
+
+// wait takes in the next event, and returns the key that a silence completes.
+func (t *terminal) wait() key {
+	limit, wasHidden := t.decoder.patience(), t.window.tooSmall()
+	if wasHidden && limit == 0 {
+		limit = 250 * time.Millisecond // Windows will not tell when the window grows
+	}
+	e := t.listener.wait(limit)
+	t.end(e.err)
+	t.measure()
+	t.unread, t.hidden = e.input, wasHidden || t.window.tooSmall()
+	switch {
+	case e.resumed:
+		t.end(t.enterRawMode())
+	case e.silence:
+		return t.decoder.silence()
+	}
+	return noKey
 }
 
 func (t *terminal) measure() {
@@ -208,9 +231,15 @@ func (t *terminal) write(file *os.File, text []byte) {
 	if t.raw && !t.fullScreen { // raw mode adds no \r, also for "go2048 | tee"
 		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
 	}
-	if len(text) > 0 {
-		_, err := file.Write(text)
-		t.end(err)
+	for len(text) > 0 {
+		n, err := file.Write(text)
+		if !errors.Is(err, syscall.EAGAIN) {
+			t.end(err)
+			return
+		}
+		// Another program has made the terminal non-blocking, and it is full.
+		text = text[n:]
+		time.Sleep(10 * time.Millisecond)
 	}
 }
 

@@ -14,7 +14,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const hasJobControl = true
+const (
+	hasJobControl = true
+	rawModeAdvice = ""
+)
 
 // A listener waits for stdin and for signals in one select. Nothing reads
 // ahead, so nothing competes with the shell for keys while suspended.
@@ -35,6 +38,7 @@ func listen(onQuit func()) (*listener, error) {
 	go func() {
 		for s := range caught {
 			if s != unix.SIGWINCH && s != unix.SIGCONT {
+				signal.Ignore(unix.SIGTTOU) // under "stty tostop", last words from the background would stop the job
 				onQuit()
 			}
 			unix.Write(pipe[1], []byte{byte(s.(syscall.Signal))})
@@ -68,6 +72,9 @@ func (l *listener) waitOn(limit time.Duration, files ...int) event {
 		return l.readSignal()
 	}
 	n, err := os.Stdin.Read(l.buffer[:])
+	if errors.Is(err, unix.EAGAIN) { // another program made the terminal non-blocking, and read first
+		return event{}
+	}
 	return event{input: l.buffer[:n], err: err}
 }
 

@@ -13,6 +13,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
+const rawModeAdvice = "\nUse Windows Terminal, or turn off \"Use legacy console\" in this window's properties."
+
 // A listener reads stdin in a goroutine: key releases would wake a wait on the
 // console itself, and the read that followed would block.
 type listener struct{ events chan event }

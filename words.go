@@ -48,7 +48,7 @@ var (
 	sayPoints     = phrase{"Merge points: ", "合并得分："}
 	sayBest       = phrase{" (best %d)", "（最高 %d）"}
 	sayRules      = phrase{"Rules: ", "规则："}
-	sayTooSmall   = phrase{"Window too small", "窗口太小"}
+	sayTooSmall   = phrase{"Window too small: needs %dx%d", "窗口太小：需要 %dx%d"}
 	sayNotSaved   = phrase{"Not saved: ", "未保存："}
 	saySeed       = phrase{"Seed: ", "种子："}
 	saySkipped    = phrase{"Skipped %s: %s", "已跳过 %s：%s"}
