@@ -363,12 +363,12 @@ func TestResizeWithNoSignal(t *testing.T) {
 	c.resize(windowSize{80, 24})
 	c.expect("Moves: 0\n") // with no key pressed
 
-	// Held up, the program finds the key and the larger window at once.
+	// Waiting for the end of an arrow, the program learns of the larger window only with it.
 	c.resize(windowSize{30, 5})
-	c.send("w").expect("Window too small").must(cmd.Process.Signal(syscall.SIGSTOP))
+	c.send("w").expect("Window too small").sendInReads("\x1b[")
 	time.Sleep(50 * time.Millisecond)
-	c.send("w").resize(windowSize{80, 24})
-	c.must(cmd.Process.Signal(syscall.SIGCONT))
+	c.resize(windowSize{80, 24})
+	c.send("A")
 	checkHas(t, c.ready().send("q").finish(0), "Moves: 0\n")
 }
 

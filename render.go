@@ -51,8 +51,8 @@ func (w windowSize) tooSmall() bool {
 // A row is a line of text below the grid.
 type row struct {
 	text   string
-	urgent bool   // stays in a window too short for every row
-	code   string // of its colour
+	urgent bool // stays in a window too short for every row
+	color  string
 }
 
 type gridGlyphs struct{ top, middle, bottom, bar string }
@@ -69,7 +69,11 @@ var (
 	asciiGrid = gridGlyphs{top: asciiRule, middle: asciiRule, bottom: asciiRule, bar: "|"}
 )
 
-const asciiRule = "+-------+-------+-------+-------+"
+const (
+	asciiRule  = "+-------+-------+-------+-------+"
+	blankCell  = "       "
+	widestGrid = minWidth + 5
+)
 
 const resetColor, reverseVideo = "\x1b[m", "\x1b[7m"
 
@@ -104,15 +108,23 @@ func (p palette) code(tile int) string {
 	return p[bits.TrailingZeros(uint(tile/2))%len(p)]
 }
 
+// reset returns the code that ends a colour, if there is one.
+func reset(color string) string {
+	if color == "" {
+		return ""
+	}
+	return resetColor
+}
+
 // A renderer appends each frame to the same buffer, so a frame is good until
 // the next is made.
 type renderer struct {
 	style
-	frame            []byte
-	rows             []row // wait to be fitted below what the frame holds
-	window           windowSize
-	overwrite        bool // the frame is drawn over the previous one
-	lineStart, lines int  // where the line in hand begins, and how many precede it
+	frame     []byte
+	lines     int   // in the frame so far
+	rows      []row // wait to be fitted below them
+	window    windowSize
+	overwrite bool // the frame is drawn over the previous one
 }
 
 func (r *renderer) begin(window windowSize, overwrite bool) {
@@ -123,7 +135,6 @@ func (r *renderer) begin(window windowSize, overwrite bool) {
 func (r *renderer) screenFrame(v view, window windowSize) []byte {
 	r.begin(window, true)
 	r.frame = append(r.frame, resetColor+cursorHome...) // whatever colours another program left on
-	r.lineStart = len(r.frame)
 	if window.tooSmall() {
 		r.addRow(r.say(sayTooSmall.with(minWidth, minHeight)))
 	} else {
@@ -190,42 +201,31 @@ func (r *renderer) grid(b *board) {
 	}
 	rule := glyphs.top
 	for _, tiles := range b {
-		r.endLine(rule)
+		r.line(widestGrid, rule)
+		parts := make([]string, 0, 21)
 		for _, tile := range tiles {
-			r.frame = append(r.frame, glyphs.bar...)
-			r.cell(tile)
+			number := ""
+			if tile != 0 {
+				number = strconv.Itoa(tile)
+			}
+			color := r.colors.code(tile)
+			parts = append(parts, glyphs.bar, color, number, blankCell[len(number):], reset(color))
 		}
-		r.endLine(glyphs.bar)
+		r.line(widestGrid, append(parts, glyphs.bar)...)
 		rule = glyphs.middle
 	}
-	r.endLine(glyphs.bottom)
-}
-
-func (r *renderer) cell(tile int) {
-	text := []byte("       ")
-	if tile != 0 {
-		strconv.AppendInt(text[:0], int64(tile), 10)
-	}
-	r.put(r.colors.code(tile), string(text))
-}
-
-// put appends text under a colour code, which may be empty.
-func (r *renderer) put(code, text string) {
-	r.frame = append(append(r.frame, code...), text...)
-	if code != "" {
-		r.frame = append(r.frame, resetColor...)
-	}
+	r.line(widestGrid, glyphs.bottom)
 }
 
 // figures adds rows 10 to 14. The original's score is its largest tile.
 func (r *renderer) figures(v view) {
 	g, news := v.game, row{text: r.say(message(v)), urgent: v.asking || v.game.ended()}
 	if news.text != "" && r.overwrite && r.colors != nil {
-		news.code = reverseVideo
+		news.color = reverseVideo
 	}
 	points := r.say(sayPoints) + strconv.Itoa(g.points)
 	if v.saving {
-		points += fmt.Sprintf(r.say(sayBest), v.best)
+		points += r.say(sayBest) + strconv.Itoa(v.best) + r.say(sayBestEnd) // Sprintf costs a key 3% more
 	}
 	r.rows = append(r.rows,
 		row{text: r.say(sayScore) + strconv.Itoa(g.board.largestTile())},
@@ -299,7 +299,7 @@ func (r *renderer) finish() []byte {
 			if head == "" {
 				return r.frame // not even one glyph fits
 			}
-			r.rows = slices.Replace(r.rows, i, i+1, row{text: head, urgent: long.urgent, code: long.code}, row{text: rest, code: long.code})
+			r.rows = slices.Replace(r.rows, i, i+1, row{text: head, urgent: long.urgent, color: long.color}, row{text: rest, color: long.color})
 		}
 	}
 	for i := len(r.rows) - 1; r.window.height > 0 && r.lines+len(r.rows) > r.window.height; i-- {
@@ -308,25 +308,25 @@ func (r *renderer) finish() []byte {
 		}
 	}
 	for _, row := range r.rows {
-		r.put(row.code, row.text)
-		r.endLine("")
+		r.line(widest(row.text), row.color, row.text, reset(row.color))
 	}
 	return r.frame
 }
 
-// endLine appends the last of a line's text.
-func (r *renderer) endLine(text string) {
-	r.frame = append(r.frame, text...)
-	switch {
-	case !r.overwrite:
-		r.frame = append(r.frame, '\n')
-	case r.window.width > 0 && widest(r.frame[r.lineStart:]) >= r.window.width:
-		// Erasing after a glyph in the last column would erase that glyph.
-		r.frame = append(slices.Insert(r.frame, r.lineStart, []byte(eraseLine)...), "\r\n"...)
-	default:
-		r.frame = append(r.frame, eraseLine+"\r\n"...)
+// line appends a line that takes at most so many columns.
+func (r *renderer) line(columns int, parts ...string) {
+	end := "\n"
+	if r.overwrite {
+		end = eraseLine + "\r\n"
 	}
-	r.lineStart = len(r.frame)
+	if 0 < r.window.width && r.window.width <= columns {
+		// Erasing after a glyph in the last column would erase that glyph.
+		r.frame, end = append(r.frame, eraseLine...), "\r\n"
+	}
+	for _, part := range parts {
+		r.frame = append(r.frame, part...)
+	}
+	r.frame = append(r.frame, end...)
 	r.lines++
 }
 
@@ -360,17 +360,10 @@ func fold(text string, width int) (head, rest string) {
 	return text, ""
 }
 
-// widest returns the most columns that text can take: two for any glyph past
-// ASCII, and none for a colour code.
-func widest[T string | []byte](text T) (columns int) {
-	inCode := false
-	for _, r := range string(text) {
-		switch {
-		case inCode || r == esc:
-			inCode = r != 'm'
-		case r > unicode.MaxASCII:
-			columns += 2
-		default:
+// widest returns the most columns that text can take: two for any glyph past ASCII.
+func widest(text string) (columns int) {
+	for _, r := range text {
+		if columns++; r > unicode.MaxASCII {
 			columns++
 		}
 	}

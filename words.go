@@ -46,7 +46,8 @@ var (
 	sayWonAndOver = phrase{"%s. %s", "%s。%s"}.with(sayWon, sayOver)
 	sayRestart    = phrase{"Discard this game? (Y/N)", "放弃本局？(Y/N)"}
 	sayPoints     = phrase{"Merge points: ", "合并得分："}
-	sayBest       = phrase{" (best %d)", "（最高 %d）"}
+	sayBest       = phrase{" (best ", "（最高 "}
+	sayBestEnd    = phrase{")", "）"}
 	sayRules      = phrase{"Rules: ", "规则："}
 	sayTooSmall   = phrase{"Window too small: needs %dx%d", "窗口太小：需要 %dx%d"}
 	sayNotSaved   = phrase{"Not saved: ", "未保存："}
