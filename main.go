@@ -111,7 +111,7 @@ type session struct {
 	sitting
 	rules    *ruleSet // of a new game; a continued one keeps its own
 	store    *store   // nil where saving is off
-	hasSaved bool     // C has a game to show
+	helpForC phrase   // empty if C has no game to show
 	notices  []phrase
 	round    round
 	fresh    sitting // the new game that the round began with
@@ -127,25 +127,30 @@ func newSession(opts options) *session {
 		s.showNextSaved()
 	}
 	if s.round.atOldGame() { // only C brings that back
-		s.sitting, s.round = s.fresh, round{}
-		s.notices[len(s.notices)-1] = sayNoUnfinished
+		skipped := s.notices[:len(s.notices)-1]
+		s.begin(opts.seed)
+		s.notices = append(skipped, sayNoUnfinished)
 	}
 	return s
 }
 
 func (s *session) view() view {
-	v := view{game: s.game, notSaved: s.notSaved, notices: s.notices, inRound: s.round.place > 0}
+	v := view{game: s.game, notSaved: s.notSaved, notices: s.notices}
 	if s.store != nil {
 		v.saving, v.best = true, s.store.best(s.game)
-		v.canContinue = s.hasSaved && s.moves < movesThatEndC
+	}
+	if s.moves < movesThatEndC {
+		v.helpForC = s.helpForC
 	}
 	return v
 }
 
 // begin deals a new game.
 func (s *session) begin(seed uint64) {
-	s.sitting, s.round, s.notices = sitting{game: newGame(s.rules, seed)}, round{}, nil
-	s.hasSaved = s.store != nil && s.store.hasGames()
+	*s = session{sitting: sitting{game: newGame(s.rules, seed)}, rules: s.rules, store: s.store}
+	if s.store != nil && s.store.hasGames() {
+		s.helpForC = helpContinue
+	}
 }
 
 // ask puts the restart question, which any key answers.
@@ -185,12 +190,14 @@ func (s *session) leave() {
 	s.store.keepBests(s.game)
 }
 
-// quit returns the last view.
+// quit returns the last view, which says what became of the game.
 func (s *session) quit() view {
 	s.leave()
-	v := s.view()
-	v.saved = v.saving && s.played && s.notSaved == nil && s.game.underWay()
-	return v
+	s.helpForC, s.notices = phrase{}, nil
+	if s.store != nil && s.played && s.notSaved == nil && s.game.underWay() {
+		s.notices = []phrase{saySaved}
+	}
+	return s.view()
 }
 
 // showNextSaved takes one step in C's round, and says where it has led.
@@ -200,26 +207,16 @@ func (s *session) showNextSaved() {
 	if !inRound {
 		s.fresh, s.round = s.sitting, s.store.newRound(s.file.path)
 	}
-	g, file := s.round.next()
-	s.sitting, s.hasSaved = sitting{game: g, file: file}, inRound || g != nil
-	if g == nil {
-		s.sitting = s.fresh
-	}
-	s.notices, s.round.skipped = append(s.round.skipped, s.label()), nil
-}
-
-func (s *session) label() phrase {
-	switch {
-	case s.round.atOldGame() && s.game.ended():
-		return sayLastEnded
-	case s.round.atOldGame():
-		return sayLastDiscarded
-	case s.round.place > 0:
-		return sayPlace.with(s.round.place, s.round.unfinished)
-	case s.hasSaved:
-		return sayNewGame
+	var label phrase
+	switch g, file := s.round.next(); {
+	case g != nil:
+		s.sitting, s.helpForC, label = sitting{game: g, file: file}, helpNext, s.round.label(g)
+	case inRound:
+		s.sitting, s.helpForC, label = s.fresh, helpContinue, sayNewGame
 	case s.played:
-		return sayNoOtherSave
+		s.helpForC, label = phrase{}, sayNoOtherSave
+	default:
+		s.helpForC, label = phrase{}, sayNoSave
 	}
-	return sayNoSave
+	s.notices, s.round.skipped = append(s.round.skipped, label), nil
 }

@@ -23,15 +23,13 @@ const minWidth, minHeight = 33, 12
 
 // A view is the state that a frame shows.
 type view struct {
-	game        *game
-	asking      bool // the restart question is open
-	canContinue bool // C would show a saved game
-	inRound     bool // C has brought up the game
-	saved       bool // it was played on, and can be continued
-	saving      bool
-	best        int // the most merge points under the game's rules, where saving is on
-	notSaved    error
-	notices     []phrase
+	game     *game
+	asking   bool // the restart question is open
+	saving   bool
+	best     int    // the most merge points under the game's rules, where saving is on
+	helpForC phrase // empty unless C is on offer
+	notSaved error
+	notices  []phrase
 }
 
 // A style is the way that frames are drawn.
@@ -159,13 +157,11 @@ func (r *renderer) plainFrame(v view) []byte {
 	return r.finish()
 }
 
-// plainNotices returns what a player must be told that no plain frame shows.
+// plainNotices returns what a player must be told that no plain or final frame shows.
 func (r *renderer) plainNotices(v view) []byte {
 	r.begin(windowSize{}, false)
 	r.notices(v)
-	if v.canContinue {
-		r.addRow(r.say(helpContinue))
-	}
+	r.addRow(r.say(v.helpForC))
 	return r.finish()
 }
 
@@ -180,16 +176,6 @@ func (r *renderer) finalFrame(v view, withBoard bool) []byte {
 	}
 	r.rules(v.game)
 	r.addRow(r.say(saySeed) + strconv.FormatUint(v.game.seed, 10))
-	return r.finish()
-}
-
-// farewell says what became of the game, where there is something to say.
-func (r *renderer) farewell(v view) []byte {
-	r.begin(windowSize{}, false)
-	r.notices(view{notSaved: v.notSaved})
-	if v.saved {
-		r.addRow(r.say(saySaved))
-	}
 	return r.finish()
 }
 
@@ -225,7 +211,7 @@ func (r *renderer) figures(v view) {
 	}
 	points := r.say(sayPoints) + strconv.Itoa(g.points)
 	if v.saving {
-		points += r.say(sayBest) + strconv.Itoa(v.best) + r.say(sayBestEnd) // Sprintf costs a key 3% more
+		points += r.say(sayBest) + strconv.Itoa(v.best) + r.say(sayBestEnd) // Sprintf would slow every key
 	}
 	r.rows = append(r.rows,
 		row{text: r.say(sayScore) + strconv.Itoa(g.board.largestTile())},
@@ -266,11 +252,7 @@ func (r *renderer) help(v view) {
 		r.addRow(r.say(helpMoveAndUndo))
 	}
 	r.addRow(r.say(helpLeave))
-	if v.canContinue && v.inRound {
-		r.addRow(r.say(helpNext))
-	} else if v.canContinue {
-		r.addRow(r.say(helpContinue))
-	}
+	r.addRow(r.say(v.helpForC))
 }
 
 func (r *renderer) rules(g *game) {
@@ -288,7 +270,11 @@ func (r *renderer) notices(v view) {
 	}
 }
 
-func (r *renderer) addRow(text string) { r.rows = append(r.rows, row{text: text}) }
+func (r *renderer) addRow(text string) {
+	if text != "" {
+		r.rows = append(r.rows, row{text: text})
+	}
+}
 
 // finish draws the rows that the window can hold. Long rows are folded; then
 // lines give way from the bottom up, except the start of an urgent row.

@@ -210,7 +210,7 @@ func TestNoticesFitTheGrid(t *testing.T) {
 }
 
 func TestFrameSize(t *testing.T) {
-	v := view{game: gameOn(comboRules, largeTiles), saving: true, best: 3932100, canContinue: true}
+	v := view{game: gameOn(comboRules, largeTiles), saving: true, best: 3932100, helpForC: helpContinue}
 	v.game.moves, v.game.points = 131038, 3932100
 	for _, lang := range []language{english, chinese} {
 		size := len(frameOf(style{language: lang, colors: fullPalette}, v, windowSize{80, 24}))

@@ -195,7 +195,8 @@ func (s *store) newRound(inView string) round {
 	paths = slices.DeleteFunc(paths, func(path string) bool { return path == inView })
 	old, oldErr := s.games(oldFolder, math.MaxInt)
 	r := round{paths: append(paths, old[:min(len(old), 1)]...), unfinished: len(paths)}
-	r.skip(s.dir, cmp.Or(err, oldErr))
+	r.skip(s.dir, err)
+	r.skip(oldFolder, oldErr)
 	return r
 }
 
@@ -221,6 +222,17 @@ func (r *round) skip(name string, err error) {
 }
 
 func (r *round) atOldGame() bool { return r.place > r.unfinished }
+
+// label says where in the round g, the game in view, stands.
+func (r *round) label(g *game) phrase {
+	switch {
+	case !r.atOldGame():
+		return sayPlace.with(r.place, r.unfinished)
+	case g.ended():
+		return sayLastEnded
+	}
+	return sayLastDiscarded
+}
 
 // A gameFile is the file that holds a game, as this process last saw it.
 type gameFile struct {
@@ -349,7 +361,7 @@ func readSave(path string) (*game, gameFile, error) {
 }
 
 // saveHeader starts a save in format 1. The game's log follows it, so that
-// playing only appends a letter.
+// playing only appends a letter. Every later release must open what this writes.
 func saveHeader(g *game) string {
 	return fmt.Sprintf("go2048 save 1\nrules %s\nseed %d\nmoves ", g.rules.name, g.seed)
 }

@@ -122,7 +122,8 @@ func (t *terminal) restoreModes() {
 }
 
 // exitSoon follows a quit signal. The loop ends well before it, unless it is
-// blocked in a write that nobody reads.
+// blocked in a write that nobody reads. Then only the modes can be put back,
+// and a new best waits until its game is opened.
 func (t *terminal) exitSoon() {
 	time.AfterFunc(time.Second, func() {
 		t.restoreModes()
@@ -138,7 +139,7 @@ func (t *terminal) close(v view) {
 	} else if t.keyboard {
 		t.write(os.Stderr, t.renderer.finalFrame(v, false)) // stdout has frames alone
 	}
-	t.write(os.Stderr, t.renderer.farewell(v))
+	t.write(os.Stderr, t.renderer.plainNotices(v))
 	t.restoreCodes()
 }
 
