@@ -378,7 +378,7 @@ func parseSave(text string) (*game, error) {
 	rules := rulesNamed(values["rules"])
 	seed, seedErr := strconv.ParseUint(values["seed"], 10, 64)
 	switch {
-	case program != "go2048" || kind != "save":
+	case text != "" && (program != "go2048" || kind != "save"):
 		return nil, errNotASave
 	case format > 1:
 		return nil, errNewerFormat.with(format)

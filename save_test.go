@@ -465,8 +465,8 @@ func TestToleratedSpellings(t *testing.T) {
 
 // damagedSaves gives each file with the cause that the player is told.
 var damagedSaves = map[string]string{
-	"":                   "not a go2048 save",
-	"\x00\x00\x00":       "not a go2048 save",
+	"":                   "header damaged or cut off",
+	"\x00\x00\x00":       "header damaged or cut off",
 	"shopping list":      "not a go2048 save",
 	"\x89PNG\r\n\x1a\n":  "not a go2048 save",
 	"\xff\xfeg\x00o\x00": "not a go2048 save in UTF-8",
