@@ -229,12 +229,13 @@ func TestSuspendAndContinue(t *testing.T) {
 
 func TestKillEndsAJobOutOfTheForeground(t *testing.T) {
 	// The game gets the signals of "kill %1": SIGTERM, and SIGCONT if it is stopped.
-	const kill = `jobs -p >"$HOME/job"; read job <"$HOME/job"; kill $job; kill -CONT $job 2>&-
-		while kill -0 $job 2>&-; do sleep 0.05; done; echo gone`
+	// It must leave the modes alone, for they are the shell's now.
+	const kill = `modes=$(stty -g); jobs -p >"$HOME/job"; read job <"$HOME/job"; kill $job; kill -CONT $job 2>&-
+		while kill -0 $job 2>&-; do sleep 0.05; done; [ $(stty -g) = $modes ] && echo gone`
 	for script, keys := range map[string]string{
 		"go2048;":                "\x1a",
 		"go2048; bg; sleep 0.3;": "\x1a",
-		"stty tostop; go2048; bg; sleep 0.3; trap 'stty -tostop' EXIT;": "\x1a",
+		"go2048; stty tostop; trap 'stty -tostop' EXIT; bg; sleep 0.3;": "\x1a",
 		"go2048 & sleep 0.3;": "",
 	} {
 		t.Run(script, func(t *testing.T) {

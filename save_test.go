@@ -251,6 +251,18 @@ func TestCopiesRacing(t *testing.T) {
 	}
 }
 
+// Another copy can move the file aside between this one's look at it and its write.
+func TestMoveThatMissesItsFileIsSavedAgain(t *testing.T) {
+	f := newFolder(t)
+	s := f.open(42)
+	s.press("w")
+	var err error
+	s.file.out, err = os.Create(filepath.Join(t.TempDir(), "aside"))
+	f.must(err)
+	s.press("a")
+	f.checkLogs("wa")
+}
+
 func TestBests(t *testing.T) {
 	f := newFolder(t)
 	low, high := f.open(7), f.open(7)
