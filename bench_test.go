@@ -93,7 +93,7 @@ func BenchmarkKeyToFrame(b *testing.B) {
 func BenchmarkStartUp(b *testing.B) {
 	folders := map[string]folder{"none": newFolder(b), "10000": fullFolder(b, 10_000)}
 	times := timings{}
-	for range b.N {
+	for range 300 * b.N {
 		for name, f := range folders {
 			c, cmd := newTTY(b, windowSize{80, 24}), command(b, f.env(), "go2048")
 			times.take(name, func() { c.start(cmd).exchange("", eraseScreen) })
@@ -107,7 +107,7 @@ func BenchmarkStartUp(b *testing.B) {
 func BenchmarkC(b *testing.B) {
 	folders := map[string]folder{"1000": fullFolder(b, 1000), "10000": fullFolder(b, 10_000)}
 	times := timings{}
-	for range b.N {
+	for range 20 * b.N {
 		for name, f := range folders {
 			c := startGame(b, f.env(), "go2048")
 			times.take(name, func() { c.exchange("c", eraseScreen) })

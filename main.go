@@ -92,7 +92,7 @@ func (s *session) play(c console) {
 	}
 }
 
-var keyDirections = map[key]direction{keyUp: up, keyDown: down, keyLeft: left, keyRight: right}
+var keyDirections = [...]direction{keyUp: up, keyDown: down, keyLeft: left, keyRight: right}
 
 // One habitual arrow must not shut C off, nor a stray C swap a game in full play.
 const movesThatEndC = 5

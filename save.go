@@ -31,6 +31,8 @@ const (
 // Any number of copies of the program can share it without locks. Each appends
 // only to a game file that it made, removes a file only once its game is stored
 // under another name, and writes its game whole if its own file has gone.
+// So a game that another copy took on lives in that copy's log alone, until the
+// first copy's next move.
 type store struct {
 	dir   string // "" if there is no home folder
 	bests map[*ruleSet]int
