@@ -126,17 +126,25 @@ func (s *store) games(subfolder string, limit int) (paths []string, err error) {
 	dir := filepath.Join(s.dir, subfolder)
 	folder, err := os.Open(dir + "/.") // the dot keeps a named pipe from hanging it
 	defer folder.Close()
-	var files, next []fs.FileInfo
-	for err == nil && len(files) < limit {
+	type entry struct {
+		path   string
+		played int64 // a plain number, so that sorting costs little beside listing
+	}
+	var entries []entry
+	for err == nil && len(entries) < limit {
+		var next []fs.FileInfo
 		if next, err = folder.Readdir(1); err == nil && strings.HasSuffix(next[0].Name(), gameSuffix) {
-			files = append(files, next[0])
+			entries = append(entries, entry{filepath.Join(dir, next[0].Name()), next[0].ModTime().UnixNano()})
 		}
 	}
-	slices.SortFunc(files, func(a, b fs.FileInfo) int {
-		return cmp.Or(b.ModTime().Compare(a.ModTime()), strings.Compare(b.Name(), a.Name()))
+	slices.SortFunc(entries, func(a, b entry) int {
+		if a.played != b.played {
+			return cmp.Compare(b.played, a.played)
+		}
+		return strings.Compare(b.path, a.path)
 	})
-	for _, file := range files {
-		paths = append(paths, filepath.Join(dir, file.Name()))
+	for _, e := range entries {
+		paths = append(paths, e.path)
 	}
 	if err == io.EOF {
 		err = nil
