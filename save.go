@@ -125,6 +125,9 @@ func (s *store) games(subfolder string, limit int) (paths []string, err error) {
 	}
 	dir := filepath.Join(s.dir, subfolder)
 	folder, err := os.Open(dir + "/.") // the dot keeps a named pipe from hanging it
+	if err != nil {
+		return nil, err
+	}
 	defer folder.Close()
 	type entry struct {
 		path   string
