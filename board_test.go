@@ -22,7 +22,7 @@ func gameOn(rules *ruleSet, b board) *game {
 func play(t testing.TB, g *game, letters string) *game {
 	t.Helper()
 	for i, letter := range letters {
-		if letter == 'u' && !g.undo() || letter != 'u' && !g.move(direction(letter)) {
+		if !g.replay(letter) {
 			t.Fatalf("letter %d (%c) did not count on %v", i+1, letter, g.board)
 		}
 	}

@@ -63,7 +63,7 @@ func (s *session) play(c console) {
 		switch k := c.nextKey(); k {
 		case keyUp, keyDown, keyLeft, keyRight:
 			if s.game.move(keyDirections[k]) {
-				s.moves++
+				s.movesMade++
 				s.save()
 			}
 		case keyUndo:
@@ -75,7 +75,7 @@ func (s *session) play(c console) {
 				s.restart()
 			}
 		case keyContinue:
-			if s.store == nil || s.moves >= movesThatEndC {
+			if s.store == nil || s.movesMade >= movesThatEndC {
 				continue
 			}
 			s.showNextSaved()
@@ -99,11 +99,11 @@ const movesThatEndC = 5
 
 // A sitting is a game, and what this run of the program has done with it.
 type sitting struct {
-	game     *game
-	file     gameFile
-	played   bool // by a move or an undo
-	moves    int
-	notSaved error
+	game      *game
+	file      gameFile
+	played    bool // by a move or an undo
+	movesMade int  // in this run, with undone ones
+	notSaved  error
 }
 
 // A session is one run of the program: the game in view, and the saved ones.
@@ -139,7 +139,7 @@ func (s *session) view() view {
 	if s.store != nil {
 		v.saving, v.best = true, s.store.best(s.game)
 	}
-	if s.moves < movesThatEndC {
+	if s.movesMade < movesThatEndC {
 		v.helpForC = s.helpForC
 	}
 	return v
