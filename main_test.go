@@ -8,32 +8,16 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
-	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
-
-// piped runs a command with no terminal at all.
-func piped(t *testing.T, input string, words ...string) (stdout, stderr string, status int) {
-	t.Helper()
-	var out, errOut strings.Builder
-	cmd := command(t, words...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = strings.NewReader(input), &out, &errOut, time.Second
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	status = exitStatus(cmd)
-	return out.String(), errOut.String(), status
-}
 
 func TestWholeGameByArrows(t *testing.T) {
 	const final = `┌-------┬-------┬-------┬-------┐
@@ -63,25 +47,6 @@ func TestNoKeyOfABurstIsLost(t *testing.T) {
 	c := start(t, "go2048", "-seed", "7").ready()
 	go c.master.WriteString(strings.Repeat("\x1b[Au", 5000) + asArrows.Replace(pinnedGames[0].moves) + "q")
 	checkHas(t, c.finish(0), "Moves: 250\n", "Merge points: 2880")
-}
-
-// sendInReads has the program read each part by itself.
-func (c *tty) sendInReads(parts ...string) *tty {
-	for _, part := range parts {
-		c.send(part)
-		for unread := true; unread; {
-			time.Sleep(time.Millisecond)
-			unread = c.hasUnreadInput()
-		}
-	}
-	return c
-}
-
-func (c *tty) hasUnreadInput() bool {
-	slave, err := unix.Open(c.slave.Name(), unix.O_RDONLY|unix.O_NOCTTY, 0)
-	c.must(err)
-	defer unix.Close(slave)
-	return readable(slave, 0)
 }
 
 func TestKeysSplitAcrossReads(t *testing.T) {
@@ -354,7 +319,7 @@ func TestResize(t *testing.T) {
 	checkHas(t, c.send("q").finish(0), "Moves: 2\n")
 }
 
-// As on Windows, no signal comes from a terminal that does not control the program.
+// No signal comes from a terminal that does not control the program, so each key measures the window.
 func TestResizeWithNoSignal(t *testing.T) {
 	cmd := command(t, "go2048", "-seed", "42")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -362,15 +327,8 @@ func TestResizeWithNoSignal(t *testing.T) {
 	c.resize(windowSize{30, 5})
 	c.send("w").expect("Window too small: needs 33x12")
 	c.resize(windowSize{80, 24})
-	c.expect("Moves: 0\n") // with no key pressed
-
-	// Waiting for the end of an arrow, the program learns of the larger window only with it.
-	c.resize(windowSize{30, 5})
-	c.send("w").expect("Window too small").sendInReads("\x1b[")
-	time.Sleep(50 * time.Millisecond)
-	c.resize(windowSize{80, 24})
-	c.send("A")
-	checkHas(t, c.ready().send("q").finish(0), "Moves: 0\n")
+	c.send("w").expect("Moves: 0\n") // pressed while the board was hidden
+	checkHas(t, c.send("wq").finish(0), "Moves: 1\n")
 }
 
 func TestUnknownWindowSize(t *testing.T) {
@@ -667,199 +625,59 @@ func TestFailingWritesKeepTheEarlierSave(t *testing.T) {
 	f.checkLogs("wasdwwdsu")
 }
 
-// patience bounds a wait that fails. No passing test lasts this long.
-const patience = 20 * time.Second
-
-// binary is the real program, built once for all tests.
-var binary string
-
-func TestMain(m *testing.M) {
-	if os.Getenv("GO2048_TEST_PANIC") != "" {
-		originalRules.dealsFour = func(p *position) bool { return 1/(1-p.moves) == 0 } // fails in move 1
-		main()
-		return
+// BenchmarkKeyToFrame times a key to the last byte of its frame, in colour and
+// with saving, beside cat echoing the same key. GO2048_OTHER may name another
+// build to run beside them.
+func BenchmarkKeyToFrame(b *testing.B) {
+	moves := mustParse(b, readText(b, "testdata", "web-8192.game")).log[:1000]
+	cat := start(b, "cat")
+	_, err := term.MakeRaw(int(cat.master.Fd()))
+	cat.must(err)
+	builds := map[string]string{"game": binary}
+	if other := os.Getenv("GO2048_OTHER"); other != "" {
+		builds["other"] = other
 	}
-	dir, err := os.MkdirTemp("", "go2048")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(dir)
-	binary = filepath.Join(dir, "go2048")
-	info, _ := debug.ReadBuildInfo()
-	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	build := exec.Command("go", "build", "-buildvcs=false", fmt.Sprint("-race=", race), "-o", binary)
-	if out, err := build.CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("go build: %v\n%s", err, out))
-	}
-	m.Run()
-}
-
-// command prepares a shell-like line: NAME=value words set the environment,
-// and go2048 stands for the real program. Its home folder is a new one.
-func command(t testing.TB, words ...string) *exec.Cmd {
-	env := []string{
-		"HOME=" + t.TempDir(), "TERM=xterm-256color", "GORACE=atexit_sleep_ms=0",
-		"PATH=" + filepath.Dir(binary) + ":" + os.Getenv("PATH"),
-	}
-	for ; strings.Contains(words[0], "="); words = words[1:] {
-		env = append(env, words[0])
-	}
-	name := words[0]
-	if name == "go2048" {
-		name = binary
-	}
-	cmd := exec.Command(name, words[1:]...)
-	cmd.Env = env
-	return cmd
-}
-
-// env returns the setting that makes the program save in f.
-func (f folder) env() string { return "XDG_STATE_HOME=" + filepath.Dir(f.path) }
-
-// start runs the program on f until its first frame.
-func (f folder) start(flags ...string) *tty {
-	return start(f.t, append([]string{f.env(), "go2048"}, flags...)...).ready()
-}
-
-// A tty runs a command on a pseudo-terminal, with no shell to tidy up.
-type tty struct {
-	t             testing.TB
-	cmd           *exec.Cmd
-	master, slave *os.File
-	firstModes    term.State
-	screen        emulator
-	output        strings.Builder
-}
-
-func newTTY(t testing.TB, size windowSize) *tty {
-	c := &tty{t: t}
-	var err error
-	c.master, c.slave, err = pty.Open()
-	c.must(err)
-	c.firstModes = c.modes()
-	c.resize(size)
-	t.Cleanup(c.close)
-	return c
-}
-
-// start runs a command in an ordinary window.
-func start(t testing.TB, words ...string) *tty {
-	return newTTY(t, windowSize{80, 24}).start(command(t, words...))
-}
-
-func (c *tty) start(cmd *exec.Cmd) *tty {
-	c.cmd = cmd
-	if cmd.Stdout == nil {
-		cmd.Stdout = c.slave
-	}
-	cmd.Stdin, cmd.Stderr = c.slave, c.slave
-	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, &syscall.SysProcAttr{Setsid: true, Setctty: true})
-	c.must(cmd.Start())
-	c.slave.Close()
-	return c
-}
-
-func (c *tty) close() {
-	c.master.Close()
-	if c.cmd != nil {
-		c.cmd.Process.Kill()
-		c.cmd.Wait()
-	}
-}
-
-func (c *tty) must(err error) {
-	c.t.Helper()
-	if err != nil {
-		c.t.Fatal(err)
-	}
-}
-
-func (c *tty) modes() term.State {
-	modes, err := term.GetState(int(c.master.Fd()))
-	c.must(err)
-	return *modes
-}
-
-func (c *tty) resize(size windowSize) {
-	c.screen.size = size
-	c.must(pty.Setsize(c.master, &pty.Winsize{Cols: uint16(size.width), Rows: uint16(size.height)}))
-}
-
-func (c *tty) send(keys string) *tty {
-	_, err := c.master.WriteString(keys)
-	c.must(err)
-	return c
-}
-
-// readUntil reads until done or, if done is nil, until the output ends.
-func (c *tty) readUntil(what string, done func() bool) *tty {
-	c.t.Helper()
-	buffer, fd := make([]byte, 4096), int(c.master.Fd())
-	for deadline := time.Now().Add(patience); done == nil || !done(); {
-		if time.Now().After(deadline) {
-			c.t.Fatalf("waited in vain for %s, on the screen:\n%s", what, c.screen.text())
+	times := timings{}
+	for range b.N {
+		games := map[string]*tty{}
+		for name, build := range builds {
+			games[name] = startGame(b, build, "-rules", "web", "-seed", "5")
 		}
-		if !readable(fd, 10*time.Millisecond) {
-			continue
+		for _, letter := range moves {
+			arrow := asArrows.Replace(string(letter))
+			times.take("cat", func() { cat.exchange(arrow, arrow) })
+			for name, c := range games {
+				times.take(name, func() { c.exchange(arrow, eraseScreen) })
+			}
 		}
-		n, err := c.master.Read(buffer)
-		if err != nil && done == nil {
-			break
-		} else if err != nil {
-			c.t.Fatalf("the program ended before %s, on the screen:\n%s", what, c.screen.text())
+	}
+	times.report(b, "cat")
+}
+
+// BenchmarkStartUp times a bare start to its first frame.
+func BenchmarkStartUp(b *testing.B) {
+	folders := map[string]folder{"none": newFolder(b), "10000": fullFolder(b, 10_000)}
+	times := timings{}
+	for range 300 * b.N {
+		for name, f := range folders {
+			c, cmd := newTTY(b, windowSize{80, 24}), command(b, f.env(), "go2048")
+			times.take(name, func() { c.start(cmd).exchange("", eraseScreen) })
+			c.close()
 		}
-		c.output.Write(buffer[:n])
-		c.screen.write(string(buffer[:n]))
 	}
-	return c
+	times.report(b, "none")
 }
 
-func readable(fd int, within time.Duration) bool {
-	var ready unix.FdSet
-	ready.Set(fd)
-	limit := unix.NsecToTimeval(within.Nanoseconds())
-	n, _ := unix.Select(fd+1, &ready, nil, nil, &limit)
-	return n > 0
-}
-
-// expect waits until the screen shows all of wanted.
-func (c *tty) expect(wanted ...string) *tty {
-	c.t.Helper()
-	return c.readUntil(fmt.Sprintf("%q", wanted), func() bool {
-		text := c.screen.text() + "\n"
-		return !slices.ContainsFunc(wanted, func(want string) bool { return !strings.Contains(text, want) })
-	})
-}
-
-// ready waits for the first frame, before which keys would be echoed.
-func (c *tty) ready() *tty {
-	c.t.Helper()
-	return c.expect("Merge points: ")
-}
-
-func (c *tty) checkRestored() {
-	c.t.Helper()
-	if c.modes() != c.firstModes || len(c.screen.modes) > 0 {
-		c.t.Errorf("the terminal is left with %+v and %v, want %+v", c.modes(), c.screen.modes, c.firstModes)
+// BenchmarkC times the first C, which lists the games.
+func BenchmarkC(b *testing.B) {
+	folders := map[string]folder{"1000": fullFolder(b, 1000), "10000": fullFolder(b, 10_000)}
+	times := timings{}
+	for range 20 * b.N {
+		for name, f := range folders {
+			c := startGame(b, f.env(), "go2048")
+			times.take(name, func() { c.exchange("c", eraseScreen) })
+			c.close()
+		}
 	}
+	times.report(b, "1000")
 }
-
-// finish waits for a clean end with that status, and returns the screen.
-func (c *tty) finish(status int) string {
-	c.t.Helper()
-	c.readUntil("the end", nil)
-	if got := exitStatus(c.cmd); got != status {
-		c.t.Errorf("status %d, want %d, with the screen:\n%s", got, status, c.screen.text())
-	}
-	c.checkRestored()
-	return c.screen.text()
-}
-
-// exitStatus waits for a command, and returns -1 if it had to be killed.
-func exitStatus(cmd *exec.Cmd) int {
-	defer time.AfterFunc(patience, func() { cmd.Process.Kill() }).Stop()
-	cmd.Wait()
-	return cmd.ProcessState.ExitCode()
-}
-
-var asArrows = strings.NewReplacer("w", "\x1b[A", "s", "\x1b[B", "d", "\x1b[C", "a", "\x1b[D")

@@ -9,81 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 )
-
-// A folder is a place for saved games. It does not exist until written to.
-type folder struct {
-	t    testing.TB
-	path string
-}
-
-func newFolder(t testing.TB) folder { return folder{t, filepath.Join(t.TempDir(), "go2048")} }
-
-// open starts a copy of the game on the folder.
-func (f folder) open(seed uint64) *player {
-	return f.openWith(options{rules: originalRules, seed: seed})
-}
-
-func (f folder) openWith(opts options) *player {
-	opts.save, opts.folder = true, f.path
-	return newPlayer(opts)
-}
-
-func (f folder) must(err error) {
-	f.t.Helper()
-	if err != nil {
-		f.t.Fatal(err)
-	}
-}
-
-// put writes a file as if so many hours ago.
-func (f folder) put(name, text string, hoursAgo int) {
-	f.t.Helper()
-	path, then := filepath.Join(f.path, name), time.Now().Add(-time.Duration(hoursAgo)*time.Hour)
-	f.must(os.MkdirAll(filepath.Dir(path), 0o700))
-	f.must(os.WriteFile(path, []byte(text), 0o600))
-	f.must(os.Chtimes(path, then, then))
-}
-
-// replace gives a file's name to a new file, as many editors do.
-func (f folder) replace(path, text string) {
-	f.t.Helper()
-	f.must(os.WriteFile(path+"~", []byte(text), 0o600))
-	f.must(os.Rename(path+"~", path))
-}
-
-func (f folder) old() folder { return folder{f.t, filepath.Join(f.path, "old")} }
-
-// logs returns the moves of every file but the bests, sorted.
-func (f folder) logs() (logs []string) {
-	entries, _ := os.ReadDir(f.path)
-	for _, entry := range entries {
-		if entry.Name() != "best" && entry.Name() != "old" {
-			_, log, _ := strings.Cut(readText(f.t, f.path, entry.Name()), "moves ")
-			logs = append(logs, log)
-		}
-	}
-	slices.Sort(logs)
-	return logs
-}
-
-func (f folder) checkLogs(want ...string) {
-	f.t.Helper()
-	if got := f.logs(); !slices.Equal(got, want) {
-		f.t.Errorf("the saved games are %.300q, want %.300q", got, want)
-	}
-}
-
-// onlyGame returns the path of the one game in the folder.
-func (f folder) onlyGame() string {
-	f.t.Helper()
-	paths, _ := filepath.Glob(filepath.Join(f.path, "*.game"))
-	if len(paths) != 1 {
-		f.t.Fatalf("the games are %q, want one", paths)
-	}
-	return paths[0]
-}
 
 func TestSavesFromTheFirstMove(t *testing.T) {
 	f := newFolder(t)
@@ -410,24 +336,6 @@ func TestNoHomeFolder(t *testing.T) {
 	checkHas(t, s.press("was"), "Moves: 3\n", "Not saved: no home folder")
 }
 
-func readText(t testing.TB, path ...string) string {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join(path...))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
-
-func mustParse(t testing.TB, save string) *game {
-	t.Helper()
-	g, err := parseSave(save)
-	if err != nil {
-		t.Fatalf("%.200q: %v", save, err)
-	}
-	return g
-}
-
 func checkSameGame(t testing.TB, got, want *game) {
 	t.Helper()
 	if got.rules != want.rules || got.seed != want.seed || got.position != want.position || !slices.Equal(got.history, want.history) {
@@ -447,9 +355,6 @@ func TestFormat1Fixtures(t *testing.T) {
 		checkEqual(t, position{board: g.board, moves: g.moves, points: g.points}, want)
 	}
 }
-
-const cleanHeader = "go2048 save 1\nrules original\nseed 42\nmoves "
-const cleanSave = cleanHeader + "wasdwwdsu"
 
 var toleratedSaves = []string{
 	cleanSave,

@@ -49,9 +49,9 @@ type terminal struct {
 	fullScreen bool  // so is stdout: frames overwrite each other, and don't follow on
 	err        error // why play must end. From then on every key is keyQuit, and nothing is drawn
 
-	original     atomic.Pointer[term.State] // the modes that the program found
-	raw          bool                       // they are changed just now
-	restoreCodes func()
+	original       atomic.Pointer[term.State] // the modes that the program found
+	raw            bool                       // they are changed just now
+	restoreConsole func()
 
 	listener *listener
 	unread   []byte
@@ -65,16 +65,18 @@ type terminal struct {
 }
 
 func openTerminal(opts options) (t *terminal, err error) {
-	t = &terminal{keyboard: hasKeyboard(), decoder: decoder{doubleByte: doubleByteLocale()}}
-	if t.listener, err = listen(t.exitSoon); err != nil {
-		return nil, err
-	}
-	var obeysCodes bool
-	t.restoreCodes, obeysCodes = enableCodes()
+	restoreConsole, obeysCodes := setUpConsole()
 	display := term.IsTerminal(stdout) && obeysCodes && os.Getenv("TERM") != "dumb"
-	t.fullScreen, t.renderer.style = t.keyboard && display, opts.style(display)
-	if err := t.enterRawMode(); err != nil {
-		t.restoreCodes()
+	t = &terminal{keyboard: hasKeyboard(), restoreConsole: restoreConsole}
+	t.fullScreen = t.keyboard && display
+	t.decoder.doubleByte = doubleByteLocale()
+	t.renderer.style = opts.style(display)
+	t.listener, err = listen(t.exitSoon)
+	if err == nil {
+		err = t.enterRawMode()
+	}
+	if err != nil {
+		restoreConsole()
 		return nil, err
 	}
 	return t, nil
@@ -127,6 +129,7 @@ func (t *terminal) restoreModes() {
 func (t *terminal) exitSoon() {
 	time.AfterFunc(time.Second, func() {
 		t.restoreModes()
+		t.restoreConsole()
 		os.Exit(0)
 	})
 }
@@ -140,7 +143,7 @@ func (t *terminal) close(v view) {
 		t.write(os.Stderr, t.renderer.finalFrame(v, false)) // stdout has frames alone
 	}
 	t.write(os.Stderr, t.renderer.plainNotices(v))
-	t.restoreCodes()
+	t.restoreConsole()
 }
 
 // suspend hands the terminal to the shell until the program is continued.
@@ -189,11 +192,8 @@ func (t *terminal) decode() (k key) {
 
 // wait takes in the next event, and returns the key that a silence completes.
 func (t *terminal) wait() key {
-	limit, wasHidden := t.decoder.patience(), t.window.tooSmall()
-	if wasHidden && limit == 0 {
-		limit = 250 * time.Millisecond // Windows will not tell when the window grows
-	}
-	e := t.listener.wait(limit)
+	wasHidden := t.window.tooSmall()
+	e := t.listener.wait(t.decoder.patience())
 	t.end(e.err)
 	t.measure()
 	t.unread, t.hidden = e.input, wasHidden || t.window.tooSmall()

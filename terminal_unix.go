@@ -120,8 +120,8 @@ func (l *listener) awaitForeground() (err error) {
 	return err
 }
 
-// enableCodes has nothing to do: Unix terminals obey escape codes as they are.
-func enableCodes() (restore func(), ok bool) { return func() {}, true }
+// setUpConsole has nothing to do: Unix terminals obey escape codes as they are.
+func setUpConsole() (restore func(), obeysCodes bool) { return func() {}, true }
 
 // isClosed reports whether err means that the terminal or pipe has gone.
 func isClosed(err error) bool {

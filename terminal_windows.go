@@ -1,23 +1,29 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
 	"syscall"
 	"time"
+	"unicode/utf16"
+	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
 
 const rawModeAdvice = "\nUse Windows Terminal, or turn off \"Use legacy console\" in this window's properties."
 
-// A listener reads stdin in a goroutine: key releases would wake a wait on the
-// console itself, and the read that followed would block.
-type listener struct{ events chan event }
+// A listener reads stdin in a goroutine, for Windows cannot wait on a pipe.
+type listener struct {
+	events  chan event
+	reading sync.Once // from the first wait, which follows raw mode
+}
 
 // listen calls onQuit when a quit signal comes, whether or not anyone waits.
 func listen(onQuit func()) (*listener, error) {
@@ -29,24 +35,28 @@ func listen(onQuit func()) (*listener, error) {
 		onQuit()
 		l.events <- event{err: errQuit}
 	}()
-	go l.read()
 	return l, nil
 }
 
 func (l *listener) read() {
-	var buffer [4096]byte
-	for {
-		n, err := os.Stdin.Read(buffer[:])
-		// The console reports Ctrl-Z as the end of input even in raw mode, and reads on.
-		if err == io.EOF && hasKeyboard() {
-			buffer[0], n, err = 'Z'&ctrl, 1, nil
-		}
-		l.events <- event{input: bytes.Clone(buffer[:n]), err: err}
+	next := readPipe
+	if hasKeyboard() {
+		next = new(consoleReader).read
 	}
+	for {
+		l.events <- next()
+	}
+}
+
+func readPipe() event {
+	buffer := make([]byte, 4096)
+	n, err := os.Stdin.Read(buffer)
+	return event{input: buffer[:n], err: err}
 }
 
 // wait waits for input or a signal: at most for limit, unless that is 0.
 func (l *listener) wait(limit time.Duration) event {
+	l.reading.Do(func() { go l.read() })
 	if limit == 0 {
 		return <-l.events
 	}
@@ -61,6 +71,97 @@ func (l *listener) wait(limit time.Duration) event {
 	return event{silence: true}
 }
 
+// An inputRecord is the console's INPUT_RECORD, with the fields of a key event.
+type inputRecord struct {
+	kind       uint16
+	down       int32
+	repeats    uint16
+	virtualKey uint16
+	scanCode   uint16
+	char       uint16 // in UTF-16; 0 for none
+	modifiers  uint32
+}
+
+const (
+	keyRecord, resizeRecord = 0x1, 0x4
+
+	rightAlt, leftAlt, leftCtrl = 0x1, 0x2, 0x8
+	altGr                       = rightAlt | leftCtrl
+)
+
+// Windows sends Esc and the arrows as their characters. Wine names them only.
+var virtualKeys = map[uint16]string{0x1b: "\x1b", 0x25: "\x1b[D", 0x26: "\x1b[A", 0x27: "\x1b[C", 0x28: "\x1b[B"}
+
+// Shift, Ctrl, Alt, Caps Lock, the two Windows keys, Num Lock and Scroll Lock.
+var modifierKeys = []uint16{0x10, 0x11, 0x12, 0x14, 0x5b, 0x5c, 0x90, 0x91}
+
+// otherKey stands for F1, Home and the rest: a whole sequence with no meaning.
+const otherKey = "\x1b[~"
+
+var (
+	kernel32         = windows.NewLazySystemDLL("kernel32.dll")
+	readConsoleInput = kernel32.NewProc("ReadConsoleInputW")
+)
+
+// A consoleReader turns the console's events into the bytes that a terminal
+// would send. os.Stdin.Read would take Ctrl-Z for the end, and tell of no resize.
+type consoleReader struct {
+	firstHalf rune // of a surrogate pair, which comes as two events
+}
+
+// read waits for a key or a resize.
+func (c *consoleReader) read() event {
+	for {
+		// Under Wine a read that is pending at exit would swallow the next program's keys.
+		windows.WaitForSingleObject(windows.Handle(stdin), windows.INFINITE)
+		var records [128]inputRecord
+		var count uint32
+		ok, _, err := readConsoleInput.Call(uintptr(stdin),
+			uintptr(unsafe.Pointer(&records[0])), uintptr(len(records)), uintptr(unsafe.Pointer(&count)))
+		if ok == 0 {
+			return event{err: os.NewSyscallError("ReadConsoleInput", err)}
+		}
+		input, resized := c.translate(records[:count])
+		if len(input) > 0 || resized {
+			return event{input: input}
+		}
+	}
+}
+
+func (c *consoleReader) translate(records []inputRecord) (input []byte, resized bool) {
+	for _, record := range records {
+		switch {
+		case record.kind == resizeRecord:
+			resized = true
+		case record.kind == keyRecord && record.down != 0:
+			input = append(input, strings.Repeat(c.press(record), int(record.repeats))...)
+		}
+	}
+	return input, resized
+}
+
+// press returns the bytes of one key-down.
+func (c *consoleReader) press(record inputRecord) string {
+	char := rune(record.char)
+	switch {
+	case virtualKeys[record.virtualKey] != "" && char == 0:
+		return virtualKeys[record.virtualKey]
+	case slices.Contains(modifierKeys, record.virtualKey): // Shift must not cancel the question before a capital Y
+		return ""
+	case char == 0:
+		return otherKey
+	case 0xd800 <= char && char < 0xdc00:
+		c.firstHalf = char
+		return ""
+	case utf16.IsSurrogate(char):
+		char, c.firstHalf = utf16.DecodeRune(c.firstHalf, char), 0
+	}
+	if record.modifiers&(leftAlt|rightAlt) != 0 && record.modifiers&altGr != altGr {
+		return "\x1b" + string(char)
+	}
+	return string(char)
+}
+
 // Windows has no job control.
 const hasJobControl = false
 
@@ -68,15 +169,25 @@ func (l *listener) stopJob() error         { return nil }
 func (l *listener) awaitForeground() error { return nil }
 func inBackground() bool                   { return false }
 
-// enableCodes makes the console obey escape codes: term.MakeRaw sets up input only.
-func enableCodes() (restore func(), ok bool) {
-	console := windows.Handle(os.Stdout.Fd())
+// setUpConsole adds what term.MakeRaw leaves out: resize events, and output
+// that obeys escape codes.
+func setUpConsole() (restore func(), obeysCodes bool) {
+	restoreInput, _ := addMode(stdin, windows.ENABLE_WINDOW_INPUT)
+	restoreOutput, obeysCodes := addMode(stdout, windows.ENABLE_PROCESSED_OUTPUT|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING)
+	return func() {
+		restoreInput()
+		restoreOutput()
+	}, obeysCodes
+}
+
+func addMode(file int, flags uint32) (restore func(), ok bool) {
+	console := windows.Handle(file)
 	var mode uint32
-	if windows.GetConsoleMode(console, &mode) != nil ||
-		windows.SetConsoleMode(console, mode|windows.ENABLE_PROCESSED_OUTPUT|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) != nil {
+	if err := windows.GetConsoleMode(console, &mode); err != nil {
 		return func() {}, false
 	}
-	return func() { windows.SetConsoleMode(console, mode) }, true
+	err := windows.SetConsoleMode(console, mode|flags)
+	return func() { windows.SetConsoleMode(console, mode) }, err == nil
 }
 
 // isClosed reports whether err means that the console or pipe has gone.

@@ -1,0 +1,309 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+)
+
+// What the tests of every system share.
+
+func checkHas(t testing.TB, text string, wanted ...string) {
+	t.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in:\n%s", want, text)
+		}
+	}
+}
+
+func checkLacks(t testing.TB, text string, unwanted ...string) {
+	t.Helper()
+	for _, part := range unwanted {
+		if strings.Contains(text, part) {
+			t.Errorf("%q is in:\n%s", part, text)
+		}
+	}
+}
+
+func checkEqual[T comparable](t testing.TB, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got:\n%v\nwant:\n%v", got, want)
+	}
+}
+
+// patience bounds a wait that fails. No passing test lasts this long.
+const patience = 20 * time.Second
+
+// exitStatus waits for a command, and returns -1 if it had to be killed.
+func exitStatus(cmd *exec.Cmd) int {
+	defer time.AfterFunc(patience, func() { cmd.Process.Kill() }).Stop()
+	cmd.Wait()
+	return cmd.ProcessState.ExitCode()
+}
+
+func readText(t testing.TB, path ...string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(path...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func mustParse(t testing.TB, save string) *game {
+	t.Helper()
+	g, err := parseSave(save)
+	if err != nil {
+		t.Fatalf("%.200q: %v", save, err)
+	}
+	return g
+}
+
+const cleanHeader = "go2048 save 1\nrules original\nseed 42\nmoves "
+
+const cleanSave = cleanHeader + "wasdwwdsu"
+
+// A folder is a place for saved games. It does not exist until written to.
+type folder struct {
+	t    testing.TB
+	path string
+}
+
+func newFolder(t testing.TB) folder { return folder{t, filepath.Join(t.TempDir(), "go2048")} }
+
+// open starts a copy of the game on the folder.
+func (f folder) open(seed uint64) *player {
+	return f.openWith(options{rules: originalRules, seed: seed})
+}
+
+func (f folder) openWith(opts options) *player {
+	opts.save, opts.folder = true, f.path
+	return newPlayer(opts)
+}
+
+func (f folder) must(err error) {
+	f.t.Helper()
+	if err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+// put writes a file as if so many hours ago.
+func (f folder) put(name, text string, hoursAgo int) {
+	f.t.Helper()
+	path, then := filepath.Join(f.path, name), time.Now().Add(-time.Duration(hoursAgo)*time.Hour)
+	f.must(os.MkdirAll(filepath.Dir(path), 0o700))
+	f.must(os.WriteFile(path, []byte(text), 0o600))
+	f.must(os.Chtimes(path, then, then))
+}
+
+// replace gives a file's name to a new file, as many editors do.
+func (f folder) replace(path, text string) {
+	f.t.Helper()
+	f.must(os.WriteFile(path+"~", []byte(text), 0o600))
+	f.must(os.Rename(path+"~", path))
+}
+
+func (f folder) old() folder { return folder{f.t, filepath.Join(f.path, "old")} }
+
+// logs returns the moves of every file but the bests, sorted.
+func (f folder) logs() (logs []string) {
+	entries, _ := os.ReadDir(f.path)
+	for _, entry := range entries {
+		if entry.Name() != "best" && entry.Name() != "old" {
+			_, log, _ := strings.Cut(readText(f.t, f.path, entry.Name()), "moves ")
+			logs = append(logs, log)
+		}
+	}
+	slices.Sort(logs)
+	return logs
+}
+
+func (f folder) checkLogs(want ...string) {
+	f.t.Helper()
+	if got := f.logs(); !slices.Equal(got, want) {
+		f.t.Errorf("the saved games are %.300q, want %.300q", got, want)
+	}
+}
+
+// onlyGame returns the path of the one game in the folder.
+func (f folder) onlyGame() string {
+	f.t.Helper()
+	paths, _ := filepath.Glob(filepath.Join(f.path, "*.game"))
+	if len(paths) != 1 {
+		f.t.Fatalf("the games are %q, want one", paths)
+	}
+	return paths[0]
+}
+
+// A player drives the game's loop with no terminal, so on any system.
+type player struct {
+	*session
+	keys   []key
+	screen view
+}
+
+func newPlayer(opts options) *player { return &player{session: newSession(opts)} }
+
+// press types keys and returns the screen that results. A question that is left
+// open on it is then cancelled.
+func (p *player) press(keys string) string {
+	p.keys = append(decode(&decoder{}, keys), keyQuit)
+	p.play(p)
+	return p.sees(style{})
+}
+
+func (p *player) sees(s style) string {
+	var e emulator
+	e.write(frameOf(s, p.screen, windowSize{}))
+	return e.text()
+}
+
+func (p *player) draw(v view) {
+	if len(p.keys) > 0 {
+		p.screen = v
+	}
+}
+
+func (p *player) nextKey() (k key) {
+	if len(p.keys) == 0 {
+		return keyQuit
+	}
+	k, p.keys = p.keys[0], p.keys[1:]
+	return k
+}
+
+func (p *player) suspend() {}
+
+func frameOf(s style, v view, size windowSize) string {
+	r := renderer{style: s}
+	return string(r.screenFrame(v, size))
+}
+
+// An emulator shows what a terminal would make of the program's output. It
+// knows the codes that the program may use, and takes any other for a fault.
+type emulator struct {
+	size                      windowSize
+	noAltScreen               bool // like a vt220
+	wideBoxes                 bool // like some East Asian set-ups
+	cells, hidden             [][]string
+	row, column               int
+	savedRow                  int
+	modes                     map[string]bool // those switched away from the default
+	wheelIsArrows, savedWheel bool
+	cannotSave                bool              // the setting of the wheel, unlike xterm
+	colors                    string            // the codes in force
+	painted                   map[string]string // the last text written under each
+	unread                    string
+	faults                    []string
+}
+
+var escapeCode = regexp.MustCompile(`^\x1b\[([?0-9;]*)([A-Za-z])`)
+
+func (e *emulator) write(output string) {
+	e.unread += output
+	for e.unread != "" && utf8.FullRuneInString(e.unread) {
+		r, size := utf8.DecodeRuneInString(e.unread)
+		switch {
+		case r == 0x1b:
+			code := escapeCode.FindStringSubmatch(e.unread)
+			if code == nil {
+				return // the rest of it is still to come
+			}
+			e.obey(code[1], code[2])
+			size = len(code[0])
+		case r == '\r':
+			e.column = 0
+		case r == '\n':
+			if e.row++; e.row == e.size.height {
+				e.faults = append(e.faults, "scrolled")
+			}
+		default:
+			e.put(r)
+		}
+		e.unread = e.unread[size:]
+	}
+}
+
+func (e *emulator) line() *[]string {
+	for len(e.cells) <= e.row {
+		e.cells = append(e.cells, nil)
+	}
+	return &e.cells[e.row]
+}
+
+func (e *emulator) put(r rune) {
+	if e.painted == nil {
+		e.painted = map[string]string{}
+	}
+	e.painted[e.colors] = e.painted[e.colors][max(len(e.painted[e.colors])-200, 0):] + string(r)
+	glyph := []string{string(r)}
+	if r >= 0x3000 || r >= 0x2500 && e.wideBoxes {
+		glyph = append(glyph, "")
+	}
+	line, end := e.line(), e.column+len(glyph)
+	for len(*line) < end {
+		*line = append(*line, " ")
+	}
+	copy((*line)[e.column:], glyph)
+	if e.column = end; e.size.width > 0 && end > e.size.width || r < ' ' {
+		e.faults = append(e.faults, fmt.Sprintf("%q wrapped or is a control code", r))
+	}
+}
+
+func (e *emulator) obey(params, final string) {
+	switch params + final {
+	case "H":
+		e.row, e.column = 0, 0
+	case "K", "J":
+		line, column := e.line(), e.column
+		if e.size.width > 0 {
+			column = min(column, e.size.width-1) // the cursor stays on the last column
+		}
+		*line = (*line)[:min(column, len(*line))]
+		if final == "J" {
+			e.cells = e.cells[:e.row+1]
+		}
+	case "m":
+		e.colors = ""
+	case "?1007h", "?1007l":
+		e.wheelIsArrows = final == "h"
+	case "?1007s":
+		e.savedWheel = e.wheelIsArrows && !e.cannotSave
+	case "?1007r":
+		e.wheelIsArrows = e.savedWheel || e.cannotSave && e.wheelIsArrows
+	case "?25l", "?25h", "?2004h", "?2004l", "?1049h", "?1049l":
+		on := (final == "h") != (params == "?25")
+		if params == "?1049" && on != e.modes[params] && !e.noAltScreen {
+			e.cells, e.hidden, e.row, e.savedRow = e.hidden, e.cells, e.savedRow, e.row
+		}
+		if e.modes == nil {
+			e.modes = map[string]bool{}
+		}
+		if e.modes[params] = true; !on {
+			delete(e.modes, params)
+		}
+	default:
+		if e.colors += params; final != "m" {
+			e.faults = append(e.faults, "unknown code "+params+final)
+		}
+	}
+}
+
+// text returns the screen without trailing blanks.
+func (e *emulator) text() string {
+	var lines []string
+	for _, line := range e.cells {
+		lines = append(lines, strings.TrimRight(strings.Join(line, ""), " "))
+	}
+	return strings.TrimRight(strings.Join(lines, "\n"), "\n")
+}
