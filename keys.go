@@ -203,7 +203,7 @@ func (d *decoder) endCSI(params []byte, final byte) key {
 	case "I", "O": // xterm's focus reports
 		return noKey
 	}
-	if bytes.HasPrefix(params, []byte("<")) { // xterm's SGR mouse report
+	if final == 'M' || final == 'm' { // the mouse in xterm's SGR form, or in urxvt's
 		return noKey
 	}
 	return namedKey(params, final)

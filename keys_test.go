@@ -49,7 +49,7 @@ var wholeKeys = map[key][]string{
 	),
 	noKey: {
 		"\x1b[200~\x1b[201~", "\x1b[200~wasd q\x03\x1b[A\x1b[201\x1b\x1b[201~", // pastes
-		"\x1b[Mqwa", "\x1b[M\x1b\xff\x00", "\x1b[<0;12;5M", "\x1b[<0;12;5m", "\x1b[I", "\x1b[O", // reports
+		"\x1b[Mqwa", "\x1b[M\x1b\xff\x00", "\x1b[<0;12;5M", "\x1b[<0;12;5m", "\x1b[96;12;5M", "\x1b[I", "\x1b[O", // reports
 		"\x1b]11;rgb:adad/dada/2a2a\x1b\\", "\x1b]lwas\a", "\x1bP>|XTerm(379)\x1b\\", "\x1b_Gi=1;OK\x1b\\", "\x1b^q\x1b\\", // replies
 		"\x1bX\x1b\\", "\x1b]52;c;" + strings.Repeat("wasd\nq", 1000) + "\a",
 		"\x1b[119;1:3u", "\x1b[1;1:3A", "\x1b[57441;2u", // releases, and Shift alone

@@ -38,7 +38,7 @@ Empty cells: 0
 		c.send(asArrows.Replace(string(letter))).expect(fmt.Sprintf("Moves: %d\n", i+1))
 	}
 	c.expect(final + "Game over, press Q to quit\n")
-	checkEqual(t, len(c.screen.modes), 3) // the alternate screen, no cursor, bracketed paste
+	checkEqual(t, fmt.Sprint(c.screen.modes), "map[?1000:true ?1006:true ?1049:true ?2004:true ?25:true]")
 	checkEqual(t, c.send("\x1b").finish(0), final+"Merge points: 2880 (best 2880)\nSeed: 7")
 	checkEqual(t, fmt.Sprint(c.screen.faults), "[]")
 }
@@ -220,17 +220,15 @@ func TestStartInTheBackground(t *testing.T) {
 	checkHas(t, c.send("\n").ready().send("wq").finish(0), "Moves: 1\n")
 }
 
-func TestMouseWheelIsOffOnlyDuringPlay(t *testing.T) {
-	for _, before := range []emulator{{}, {wheelIsArrows: true}, {wheelIsArrows: true, cannotSave: true}} {
-		c := newTTY(t, windowSize{})
-		c.screen = before
-		c.start(command(t, "sh", "-mc", "go2048; echo prompt; read x; fg")).ready()
-		checkEqual(t, c.screen.wheelIsArrows, false)
-		checkEqual(t, c.send("\x1a").expect("prompt").screen.wheelIsArrows, before.wheelIsArrows)
-		checkEqual(t, c.send("\n").ready().screen.wheelIsArrows, false)
-		c.send("q").finish(0)
-		checkEqual(t, c.screen.wheelIsArrows, before.wheelIsArrows)
-	}
+func TestMouseIsTakenOnlyDuringPlay(t *testing.T) {
+	const notchAndClick = "\x1b[<64;9;9M\x1b[<0;9;9M\x1b[<0;9;9m\x1b[M`ws"
+	c := startJobs(t, "go2048 -seed 42; echo prompt; read x; fg").ready()
+	checkEqual(t, c.screen.modes["?1000"] && c.screen.modes["?1006"], true)
+	c.send("\x1a").expect("prompt").checkRestored()
+	c.send("\n").ready()
+	checkEqual(t, c.screen.modes["?1000"] && c.screen.modes["?1006"], true)
+	c.send(notchAndClick+"wr").expect("Moves: 1\n", "Discard this game?")
+	checkHas(t, c.send(notchAndClick+"yq").finish(0), "Moves: 0\n") // the Y was the answer
 }
 
 func TestColorsLeftOnAreReset(t *testing.T) {
@@ -285,7 +283,6 @@ func TestSuspendWithNoJobControl(t *testing.T) {
 
 func TestRedraw(t *testing.T) {
 	c := start(t, "go2048")
-	c.screen.wheelIsArrows = true
 	c.expect("Esc quit").screen.cells = nil
 	c.send("\x0c").expect("Esc quit")
 
@@ -300,7 +297,6 @@ func TestRedraw(t *testing.T) {
 		t.Error("stty changed nothing")
 	}
 	c.send("q").finish(0)
-	checkEqual(t, c.screen.wheelIsArrows, true) // as before the game, not as before the stop
 }
 
 func TestResize(t *testing.T) {

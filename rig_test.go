@@ -192,19 +192,17 @@ func frameOf(s style, v view, size windowSize) string {
 // An emulator shows what a terminal would make of the program's output. It
 // knows the codes that the program may use, and takes any other for a fault.
 type emulator struct {
-	size                      windowSize
-	noAltScreen               bool // like a vt220
-	wideBoxes                 bool // like some East Asian set-ups
-	cells, hidden             [][]string
-	row, column               int
-	savedRow                  int
-	modes                     map[string]bool // those switched away from the default
-	wheelIsArrows, savedWheel bool
-	cannotSave                bool              // the setting of the wheel, unlike xterm
-	colors                    string            // the codes in force
-	painted                   map[string]string // the last text written under each
-	unread                    string
-	faults                    []string
+	size          windowSize
+	noAltScreen   bool // like a vt220
+	wideBoxes     bool // like some East Asian set-ups
+	cells, hidden [][]string
+	row, column   int
+	savedRow      int
+	modes         map[string]bool   // those switched away from the default
+	colors        string            // the codes in force
+	painted       map[string]string // the last text written under each
+	unread        string
+	faults        []string
 }
 
 var escapeCode = regexp.MustCompile(`^\x1b\[([?0-9;]*)([A-Za-z])`)
@@ -275,13 +273,7 @@ func (e *emulator) obey(params, final string) {
 		}
 	case "m":
 		e.colors = ""
-	case "?1007h", "?1007l":
-		e.wheelIsArrows = final == "h"
-	case "?1007s":
-		e.savedWheel = e.wheelIsArrows && !e.cannotSave
-	case "?1007r":
-		e.wheelIsArrows = e.savedWheel || e.cannotSave && e.wheelIsArrows
-	case "?25l", "?25h", "?2004h", "?2004l", "?1049h", "?1049l":
+	case "?25l", "?25h", "?2004h", "?2004l", "?1049h", "?1049l", "?1000h", "?1000l", "?1006h", "?1006l":
 		on := (final == "h") != (params == "?25")
 		if params == "?1049" && on != e.modes[params] && !e.noAltScreen {
 			e.cells, e.hidden, e.row, e.savedRow = e.hidden, e.cells, e.savedRow, e.row

@@ -299,3 +299,6 @@ func fullFolder(b *testing.B, games int) folder {
 	}
 	return f
 }
+
+// startJobs runs a script with job control, which "sh -m" may not give in an old bash.
+func startJobs(t testing.TB, script string) *tty { return start(t, "sh", "-c", "set -m; "+script) }

@@ -14,18 +14,16 @@ import (
 )
 
 const (
+	// On the alternate screen most terminals turn the wheel into arrows, and
+	// kitty and tmux ignore the mode that stops it. Mouse reports can be dropped.
+	takeMouse, giveMouseBack = "\x1b[?1000h\x1b[?1006h", "\x1b[?1006l\x1b[?1000l"
+
 	// The alternate screen, a hidden cursor and bracketed paste. Colours are
 	// reset first, or xterm would fill the screen with them and bring them back.
-	takeScreen = resetColor + "\x1b[?1049h\x1b[?25l\x1b[?2004h"
+	takeScreen = resetColor + "\x1b[?1049h\x1b[?25l\x1b[?2004h" + takeMouse
 	// The Linux console and vt220 may have no alternate screen. Erasing first
 	// keeps the board from standing there twice.
-	giveScreenBack = cursorHome + eraseScreen + "\x1b[?2004l\x1b[?25h\x1b[?1049l"
-
-	// On the alternate screen most terminals turn the mouse wheel into arrows.
-	// xterm restores the setting that it saved; the others get their default, on.
-	saveWheel    = "\x1b[?1007s"
-	wheelOff     = "\x1b[?1007l"
-	restoreWheel = "\x1b[?1007h\x1b[?1007r"
+	giveScreenBack = giveMouseBack + cursorHome + eraseScreen + "\x1b[?2004l\x1b[?25h\x1b[?1049l"
 )
 
 var stdin, stdout = int(os.Stdin.Fd()), int(os.Stdout.Fd())
@@ -97,10 +95,7 @@ func (t *terminal) enterRawMode() error {
 	}
 	t.original.CompareAndSwap(nil, previous)
 	if t.fullScreen {
-		if !t.raw { // else the setting is the game's own
-			t.write(os.Stdout, []byte(saveWheel))
-		}
-		t.write(os.Stdout, []byte(wheelOff+takeScreen))
+		t.write(os.Stdout, []byte(takeScreen))
 		t.measure()
 	}
 	t.raw, t.stale = true, t.fullScreen
@@ -111,7 +106,7 @@ func (t *terminal) enterRawMode() error {
 // then there is nobody to tell.
 func (t *terminal) restore() {
 	if t.raw && t.fullScreen {
-		t.write(os.Stdout, []byte(restoreWheel+giveScreenBack))
+		t.write(os.Stdout, []byte(giveScreenBack))
 	}
 	t.restoreModes()
 	t.raw = false
