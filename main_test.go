@@ -182,7 +182,8 @@ func TestClosedTerminal(t *testing.T) {
 
 func TestSuspendAndContinue(t *testing.T) {
 	// The inner shell waits in the game's process group, as the go tool does.
-	c := start(t, "sh", "-mc", `sh -c "go2048 -seed 42; true"; for i in 1 2; do echo prompt $i; read x; fg; done`).ready()
+	// There is no loop, for bash leaves one when a job in it is suspended.
+	c := startJobs(t, `sh -c "go2048 -seed 42; true"; echo prompt 1; read x; fg; echo prompt 2; read x; fg`).ready()
 	for i, letter := range []string{"w", "a"} {
 		moves := fmt.Sprintf("Moves: %d\n", i+1)
 		c.send(letter).expect(moves).send("\x1a").expect(fmt.Sprint("prompt ", i+1))
@@ -205,7 +206,7 @@ func TestKillEndsAJobOutOfTheForeground(t *testing.T) {
 	} {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()
-			c := start(t, "sh", "-mc", script+kill)
+			c := startJobs(t, script+kill)
 			if keys != "" {
 				c.ready().send(keys)
 			}
@@ -215,7 +216,7 @@ func TestKillEndsAJobOutOfTheForeground(t *testing.T) {
 }
 
 func TestStartInTheBackground(t *testing.T) {
-	c := start(t, "sh", "-mc", "go2048 -seed 42 & sleep 0.2; echo prompt; read x; fg").expect("prompt")
+	c := startJobs(t, "go2048 -seed 42 & sleep 0.2; echo prompt; read x; fg").expect("prompt")
 	c.checkRestored()
 	checkHas(t, c.send("\n").ready().send("wq").finish(0), "Moves: 1\n")
 }
@@ -268,8 +269,9 @@ func TestSignalEndsAGameOnAStalledTerminal(t *testing.T) {
 		time.Sleep(20 * time.Millisecond)
 	}
 	c.sendInReads("w").must(c.cmd.Process.Signal(syscall.SIGTERM))
+	waitFor(t, "the modes to come back", func() bool { return c.modes() == c.firstModes })
+	c.readUntil("the end", nil) // on macOS the program cannot exit until its output is read
 	checkEqual(t, exitStatus(c.cmd), 0)
-	checkEqual(t, c.modes(), c.firstModes)
 	f.checkLogs("w")
 }
 

@@ -43,6 +43,16 @@ func checkEqual[T comparable](t testing.TB, got, want T) {
 // patience bounds a wait that fails. No passing test lasts this long.
 const patience = 20 * time.Second
 
+// waitFor polls until done.
+func waitFor(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !done(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("waited in vain for %s", what)
+		}
+	}
+}
+
 // exitStatus waits for a command, and returns -1 if it had to be killed.
 func exitStatus(cmd *exec.Cmd) int {
 	defer time.AfterFunc(patience, func() { cmd.Process.Kill() }).Stop()

@@ -111,9 +111,7 @@ func TestPlayOnAConsole(t *testing.T) {
 			cmd := program(f, "-seed", "42")
 			cmd.Stdin, cmd.Stdout, cmd.Stderr = c.in, c.out, c.out
 			c.must(cmd.Start())
-			for deadline := time.Now().Add(patience); c.modes().in&windows.ENABLE_LINE_INPUT != 0 && time.Now().Before(deadline); {
-				time.Sleep(10 * time.Millisecond)
-			}
+			waitFor(t, "raw mode", func() bool { return c.modes().in&windows.ENABLE_LINE_INPUT == 0 })
 			checkEqual(t, c.modes().in&0xf, windows.ENABLE_WINDOW_INPUT)
 			checkEqual(t, c.modes().out, before.out|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING)
 			c.send(dialect)
