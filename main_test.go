@@ -410,7 +410,7 @@ Merge points: 8
 
 func TestPipedRunsEnd(t *testing.T) {
 	for script, last := range map[string]string{
-		"go2048 </dev/null":                           "Empty cells: 14\n\nMerge points: 0\n",
+		"go2048 </dev/null 2>&-":                      "Empty cells: 14\n\nMerge points: 0\n",
 		"yes wasd | go2048 -seed 7":                   "Game over, press Q to quit\nMerge points: 2880\n",
 		"yes wu | go2048 | head -1":                   "┐\n",
 		"yes wasd | go2048 -rules COMBO -seed 0":      "Merge points: 2224\n",
@@ -422,6 +422,31 @@ func TestPipedRunsEnd(t *testing.T) {
 			t.Errorf("%s: status %d, stderr %q, and at the end:\n%s", script, status, stderr, stdout[max(len(stdout)-600, 0):])
 		}
 	}
+}
+
+func TestPersonWithNoTerminalIsTold(t *testing.T) {
+	t.Parallel()
+	for script, want := range map[string]struct{ notices, frames int }{
+		"go2048 </dev/null":                                     {1, 1},
+		": | go2048":                                            {1, 1},
+		"sleep 4 | go2048":                                      {1, 1},
+		"{ sleep 4; printf u; } | go2048":                       {1, 2},
+		"{ sleep 4; printf u; } | go2048 2</dev/null":           {0, 2}, // stderr cannot be written
+		"{ printf x; sleep 3; printf u; } | go2048":             {0, 2},
+		"{ sleep 0.5; printf u; } | go2048":                     {0, 2},
+		"sleep 1 | go2048 & sleep 0.3; kill -WINCH $!; wait $!": {1, 1},
+	} {
+		t.Run(script, func(t *testing.T) {
+			t.Parallel()
+			stdout, stderr, status := piped(t, "", "sh", "-c", script)
+			checkEqual(t, strings.Count(stderr, "stdin is not a terminal"), want.notices)
+			checkEqual(t, strings.Count(stderr, "ssh -t"), want.notices)
+			checkEqual(t, strings.Count(stdout, "\n"), 14*want.frames)
+			checkEqual(t, status, 0)
+		})
+	}
+	_, stderr, _ := piped(t, "", "go2048", "-lang", "zh")
+	checkHas(t, stderr, "标准输入不是终端")
 }
 
 func TestBotAlternatesKeyAndFrame(t *testing.T) {

@@ -53,6 +53,7 @@ type terminal struct {
 
 	listener *listener
 	unread   []byte
+	unheard  bool // stdin is no terminal, and no byte has come from it
 	decoder  decoder
 
 	renderer renderer
@@ -67,6 +68,7 @@ func openTerminal(opts options) (t *terminal, err error) {
 	display := term.IsTerminal(stdout) && obeysCodes && os.Getenv("TERM") != "dumb"
 	t = &terminal{keyboard: hasKeyboard(), restoreConsole: restoreConsole}
 	t.fullScreen = t.keyboard && display
+	t.unheard = !t.keyboard
 	t.decoder.doubleByte = doubleByteLocale()
 	t.renderer.style = opts.style(display)
 	t.listener, err = listen(t.exitSoon)
@@ -179,6 +181,8 @@ func (t *terminal) decode() (k key) {
 	case t.stale:
 		t.stale = false
 		t.write(os.Stdout, t.renderer.screenFrame(t.view, t.window))
+	case t.unheard:
+		t.greetPipe()
 	default:
 		k = t.wait()
 	}
@@ -199,6 +203,20 @@ func (t *terminal) wait() key {
 		return t.decoder.silence()
 	}
 	return noKey
+}
+
+// greetPipe waits for the first byte of a pipe. A bot sends one at once. If none
+// comes, a person may be there, in an IDE or behind ssh, who needs to know why
+// keys do nothing.
+func (t *terminal) greetPipe() {
+	e := t.listener.wait(2 * time.Second)
+	t.end(e.err)
+	t.unread = e.input
+	nothingCame := e.silence || isClosed(e.err)
+	if nothingCame {
+		fmt.Fprintln(os.Stderr, t.renderer.say(sayNoTerminal)) // not t.write: a failure here must not end play
+	}
+	t.unheard = len(e.input) == 0 && !nothingCame
 }
 
 func (t *terminal) measure() {

@@ -54,6 +54,10 @@ var (
 	saySeed       = phrase{"Seed: ", "种子："}
 	saySkipped    = phrase{"Skipped %s: %s", "已跳过 %s：%s"}
 	saySaved      = phrase{"Game saved. To continue, start again and press C, or use -continue.", "游戏已保存。再次启动后按C键，或使用 -continue，即可继续。"}
+	sayNoTerminal = phrase{
+		"go2048: stdin is not a terminal, so keys do not arrive as you press them.\nRun the game in a terminal (ssh -t, docker run -it, winpty), or pipe moves in.",
+		"go2048：标准输入不是终端，按键无法即时送达。\n请在终端中运行（ssh -t、docker run -it、winpty），或通过管道输入操作。",
+	}
 
 	sayPlace         = phrase{"Saved game %d of %d", "存档 %d，共 %d 个"}
 	sayLastEnded     = phrase{"Last finished game", "最近结束的一局"}
