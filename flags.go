@@ -129,11 +129,17 @@ func (opts options) style(display bool) style {
 	if opts.lang == "zh" || opts.lang == "" && !s.ascii && strings.HasPrefix(locale, "zh") {
 		s.language = chinese
 	}
-	auto := display && os.Getenv("NO_COLOR") == "" && !strings.HasPrefix(terminal, "vt")
+	auto := display && os.Getenv("NO_COLOR") == "" && !isDECTerminal(terminal)
 	if opts.color == "always" || opts.color != "never" && auto {
 		s.colors = colors
 	}
 	return s
+}
+
+// isDECTerminal is true of vt220, which has no colour, and false of vte-256color.
+func isDECTerminal(name string) bool {
+	model, isVT := strings.CutPrefix(name, "vt")
+	return isVT && strings.IndexAny(model, digits) == 0
 }
 
 // localeFor returns the locale that governs a category, such as LC_CTYPE.

@@ -352,6 +352,7 @@ func TestLooksFollowTheEnvironment(t *testing.T) {
 		"NO_COLOR= go2048 -color auto":            "┌ Score color",
 		"NO_COLOR=1 go2048 -color Always":         "┌ Score color",
 		"TERM=vt220 go2048":                       "┌ Score",
+		"TERM=vte-256color go2048":                "┌ Score color",
 		"TERM=dumb go2048":                        "┌ Score",
 		"TERM=dumb go2048 -color always -lang ZH": "┌ 分数 color",
 		"TERM=linux LANG=zh_CN go2048":            "┌ Score basic",
