@@ -185,10 +185,19 @@ func (s *store) keepBests(g *game) {
 	}
 	for _, rules := range ruleSets {
 		if best := s.bests[rules]; best > stored[rules] {
-			// The line break comes first, to close a line that a full disk cut short.
-			writeFile(filepath.Join(s.dir, bestsName), os.O_APPEND, fmt.Appendf(nil, "\n%s %d", rules.name, best))
+			s.appendBest(rules, best)
 		}
 	}
+}
+
+func (s *store) appendBest(rules *ruleSet, points int) {
+	file, err := openPrivate(filepath.Join(s.dir, bestsName), os.O_APPEND)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	// The line break comes first, to close a line that a full disk cut short.
+	fmt.Fprintf(file, "\n%s %d", rules.name, points)
 }
 
 func (s *store) best(g *game) int { return max(s.bests[g.rules], g.mostPoints) }
@@ -265,15 +274,15 @@ func (f *gameFile) extend(g *game) bool {
 	if f.out == nil {
 		f.out, _ = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0) // if this fails, so does the write
 	}
-	if runtime.GOOS == "windows" { // where no other copy could rename an open file
-		defer f.close()
-	}
 	letters := g.log[f.letters:]
 	size := f.seen.Size() + int64(len(letters))
 	if size > maxFileSize {
 		return false
 	}
 	_, writeErr := f.out.Write(letters)
+	if runtime.GOOS == "windows" { // where an open file cannot be renamed, and its time is unsure
+		f.close()
+	}
 	now, err := os.Stat(f.path) // again, for another copy may have taken it meanwhile
 	if writeErr != nil || err != nil || !os.SameFile(now, f.seen) || now.Size() != size {
 		return false
@@ -323,28 +332,28 @@ func newPath(dir string) string {
 // createWhole makes a file that is never seen half written, though kill -9 may
 // leave its draft. It waits for the disk, as the only other copy is about to go.
 func createWhole(path string, data []byte) error {
-	draft := path + ".tmp"
-	err := writeFile(draft, os.O_EXCL|os.O_SYNC, data)
+	draft, err := openPrivate(path+".tmp", os.O_EXCL)
+	if err != nil {
+		return err
+	}
+	_, err = draft.Write(data)
+	err = cmp.Or(err, draft.Sync(), draft.Close()) // on macOS, O_SYNC would not flush the drive
 	if err == nil {
-		err = os.Rename(draft, path)
+		err = os.Rename(draft.Name(), path)
 	}
 	if err != nil {
-		os.Remove(draft)
+		os.Remove(draft.Name())
 	}
 	return err
 }
 
-// writeFile makes the file and its folder if need be, private to the user.
-func writeFile(path string, flags int, data []byte) error {
+// openPrivate opens a file for writing. It makes the file and its folder if
+// need be, private to the user.
+func openPrivate(path string, flags int) (*os.File, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
+		return nil, err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flags, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	return cmp.Or(err, file.Close())
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flags, 0o600)
 }
 
 // readFile refuses what could hang the program or fill its memory.
