@@ -261,7 +261,6 @@ func TestSignalEndsAGameOnAStalledTerminal(t *testing.T) {
 	c := f.start("-seed", "42")
 	filler, err := unix.Open(c.slave.Name(), unix.O_WRONLY|unix.O_NOCTTY|unix.O_NONBLOCK, 0)
 	c.must(err)
-	defer unix.Close(filler)
 	for range 3 { // the kernel makes room as it moves bytes along
 		for err = nil; err == nil; {
 			_, err = unix.Write(filler, []byte(" "))
@@ -270,6 +269,7 @@ func TestSignalEndsAGameOnAStalledTerminal(t *testing.T) {
 	}
 	c.sendInReads("w").must(c.cmd.Process.Signal(syscall.SIGTERM))
 	waitFor(t, "the modes to come back", func() bool { return c.modes() == c.firstModes })
+	unix.Close(filler)
 	c.readUntil("the end", nil) // on macOS the program cannot exit until its output is read
 	checkEqual(t, exitStatus(c.cmd), 0)
 	f.checkLogs("w")
