@@ -1,5 +1,11 @@
 package main
 
+// The Up arrow comes as the bytes ESC [ A. feed passes them in turn to
+// feedFirst, feedEscaped and feedSequence, and at the A namedKey gives keyUp.
+// The Esc key is an ESC with nothing after it: when no byte has come within
+// patience, silence gives keyQuit. The rest of this file is there so that
+// nothing else that a terminal sends is taken for a key.
+
 import (
 	"bytes"
 	"cmp"

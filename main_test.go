@@ -131,6 +131,14 @@ func TestQuitKeyOnlyCancelsTheQuestion(t *testing.T) {
 	checkHas(t, c.send("wrqaq").finish(0), "Moves: 2\n")
 }
 
+func TestRefusedRawModeIsExplained(t *testing.T) {
+	if hasKeyboard() {
+		t.Skip("stdin would accept raw mode")
+	}
+	refusing := terminal{keyboard: true}
+	checkHas(t, fmt.Sprint(refusing.enterRawMode()), "refuses raw mode")
+}
+
 func TestPanicRestoresTheTerminal(t *testing.T) {
 	c := start(t, "GO2048_TEST_PANIC=1", os.Args[0], "-seed", "42").ready()
 	checkHas(t, c.send("w").finish(2), "panic: ")

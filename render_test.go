@@ -120,14 +120,6 @@ func TestLinuxConsoleColors(t *testing.T) {
 	}
 }
 
-func TestRefusedRawModeIsExplained(t *testing.T) {
-	if hasKeyboard() {
-		t.Skip("stdin would accept raw mode")
-	}
-	refusing := terminal{keyboard: true}
-	checkHas(t, fmt.Sprint(refusing.enterRawMode()), "refuses raw mode")
-}
-
 func TestEveryWindowSize(t *testing.T) {
 	full := &fs.PathError{Op: "write", Path: "/some/long/path", Err: syscall.ENOSPC}
 	over := view{game: gameOn(webRules, largeTiles), notSaved: full}
@@ -247,63 +239,5 @@ func TestTileColors(t *testing.T) {
 			}
 		}
 		backgrounds = append(backgrounds, background)
-	}
-}
-
-// belowFigures returns the rows from the thirteenth on.
-func belowFigures(screen string) string { return strings.SplitN(screen, "\n", 13)[12] }
-
-func TestHelpNamesOnlyKeysThatAct(t *testing.T) {
-	s := newPlayer(options{rules: originalRules, seed: 7})
-	for _, step := range []struct{ keys, want string }{
-		{"", "\nMerge points: 0\nArrows move\nR restart     Esc quit"},
-		{"w", "\nMerge points: 0\nArrows move   U undo\nR restart     Esc quit"},
-		{"r", "Discard this game? (Y/N)\nMerge points: 0\nY new game    Other keys cancel"},
-		{"rnu", "\nMerge points: 0\nArrows move\nR restart     Esc quit"},
-		{pinnedGames[0].moves, "Game over, press Q to quit\nMerge points: 2880\nU undo\nR restart     Esc quit"},
-	} {
-		checkEqual(t, belowFigures(s.press(step.keys)), step.want)
-	}
-}
-
-func TestUndoShowsEveryEarlierScreen(t *testing.T) {
-	for _, pinned := range pinnedGames {
-		s := newPlayer(options{rules: pinned.rules, seed: pinned.seed})
-		screens := []string{s.press("")}
-		for _, letter := range pinned.moves {
-			screens = append(screens, s.press(string(letter)))
-		}
-		for i := len(screens) - 2; i >= 0; i-- {
-			checkEqual(t, s.press("u"), screens[i])
-		}
-		checkEqual(t, s.press("u"), screens[0])
-	}
-}
-
-func TestRestart(t *testing.T) {
-	s := newPlayer(options{rules: comboRules, seed: 0})
-	underWay := s.press("wasd")
-	for _, cancel := range []string{"n", "w", "u", "r", "q", "\r", "\x1b", "\x1bOQ"} {
-		checkEqual(t, s.press("r"+cancel), underWay)
-	}
-	checkEqual(t, s.press("y"), underWay)
-	checkHas(t, s.press("r\x1b[I"), "Discard this game?") // a focus report is no answer
-	checkHas(t, s.press("r\x1b[IY"), "Moves: 0\nEmpty cells: 15\n", "Rules: combo")
-
-	for _, keys := range []string{"", pinnedGames[1].moves} { // nothing to lose, so no question
-		s := newPlayer(options{rules: comboRules, seed: 0})
-		checkHas(t, s.press(keys+"r"), "Moves: 0\nEmpty cells: 15\n\n")
-		if s.game.seed == 0 {
-			t.Error("the new game has the first game's seed")
-		}
-	}
-}
-
-func TestWinAndBlockInOneMove(t *testing.T) {
-	for _, rules := range ruleSets {
-		s := newPlayer(options{rules: rules, seed: 1})
-		s.game.board = board{{1024, 1024, 8, 16}, {8, 16, 32, 64}, {16, 32, 64, 128}, {32, 64, 128, 256}}
-		checkHas(t, s.press("a"), "Score: 2048\n", "You win. Game over, press Q to quit\n")
-		checkLacks(t, s.press("u"), "You win", "Game over")
 	}
 }

@@ -168,7 +168,7 @@ func newPlayer(opts options) *player { return &player{session: newSession(opts)}
 // open on it is then cancelled.
 func (p *player) press(keys string) string {
 	p.keys = append(decode(&decoder{}, keys), keyQuit)
-	p.play(p)
+	loop(p.session, p)
 	return p.sees(style{})
 }
 

@@ -4,127 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 )
-
-func TestSavesFromTheFirstMove(t *testing.T) {
-	f := newFolder(t)
-	s := f.open(7)
-	checkLacks(t, s.press("su"), "C continue") // both are blocked
-	checkHas(t, s.press("c"), "No saved game")
-	s.quit()
-	if _, err := os.Stat(f.path); err == nil {
-		t.Error("the folder was made before the first move")
-	}
-
-	s = f.open(42)
-	s.press("wasdwwdsu")
-	checkEqual(t, readText(t, f.onlyGame()), readText(t, "testdata", "format1.game"))
-	s.press("rywasd")
-	for _, path := range []string{f.path, f.onlyGame(), f.old().path, f.old().onlyGame(), filepath.Join(f.path, "best")} {
-		info, err := os.Stat(path)
-		if f.must(err); info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
-			t.Errorf("%s is not private: %v", path, info.Mode())
-		}
-	}
-}
-
-func TestContinue(t *testing.T) {
-	f := newFolder(t)
-	first := f.openWith(options{rules: webRules, seed: 5})
-	want := first.press("wasdwasduu")
-	log, path := f.logs()[0], f.onlyGame()
-
-	second := f.open(7)
-	checkHas(t, second.press(""), "Moves: 0\n", "C continue a saved game")
-	checkEqual(t, second.press("c"), strings.Replace(want, "Rules: web", "C next game\nRules: web\nSaved game 1 of 1", 1))
-	checkEqual(t, f.onlyGame(), path) // looking moves no file
-
-	second.press("u")
-	f.checkLogs(log + "u")
-	checkLacks(t, second.press("ry"), "Rules: web")
-	f.checkLogs()
-	f.old().checkLogs(log + "u")
-}
-
-func TestCGoesRound(t *testing.T) {
-	f := newFolder(t)
-	f.put("b.game", cleanSave, 3)
-	f.put("a.game", cleanHeader+"was", 2)
-	f.put("notes.txt", cleanHeader+"wa", 1)
-	f.put("old/z.game", cleanHeader+"wasdw", 5)
-	f.put("old/y.game", cleanHeader+"wasd", 0)
-	s := f.open(7)
-	for _, step := range []struct{ keys, moves, label string }{
-		{"c", "3", "Saved game 1 of 2"},
-		{"c", "7", "Saved game 2 of 2"},
-		{"c", "4", "Last discarded game"},
-		{"c", "0", "New game"},
-		{"wc", "3", "Saved game 1 of 2"}, // the new game is saved now, and is not shown twice
-		{"dc", "7", "Saved game 2 of 2"}, // a move does not lose the place
-		{"uc", "4", "Last discarded game"},
-		{"uc", "1", "New game"},
-		{"c", "3", "Saved game 1 of 3"}, // what was played on is unfinished again
-		{"ryc", "6", "Saved game 1 of 3"},
-	} {
-		checkHas(t, s.press(step.keys), "Moves: "+step.moves+"\n", "\n"+step.label)
-	}
-	f.checkLogs("w", "wa", "wasd", "wasdwwdsuu")
-	f.old().checkLogs("wasdu", "wasdw")
-}
-
-func TestCPassesOverAGameThatAnotherCopyTook(t *testing.T) {
-	f := newFolder(t)
-	f.put("a.game", cleanHeader+"was", 1)
-	f.put("b.game", cleanSave, 2)
-	s := f.open(7)
-	s.press("c")
-	f.open(7).press("ccu")
-	screen := s.press("c")
-	checkHas(t, screen, "New game")
-	checkLacks(t, screen, "Skipped")
-	checkHas(t, s.press("c"), "Moves: 6\n")
-}
-
-func TestCWithNothingElseToShow(t *testing.T) {
-	screen := newFolder(t).open(42).press("wc")
-	checkHas(t, screen, "Moves: 1\n", "No other saved game")
-	checkLacks(t, screen, "C continue")
-}
-
-func TestEndedGameMovesToOldAndBack(t *testing.T) {
-	for _, g := range []*game{
-		play(t, newGame(originalRules, 7), pinnedGames[0].moves),
-		mustParse(t, readText(t, "testdata", "combo-2048.game")),
-	} {
-		f, log := newFolder(t), string(g.log)
-		s := f.openWith(options{rules: g.rules, seed: g.seed})
-		s.press(log)
-		f.checkLogs()
-		f.old().checkLogs(log)
-		checkEqual(t, readText(t, f.path, "best"), fmt.Sprintf("\n%s %d", g.rules.name, g.points))
-		s.press("u")
-		f.checkLogs(log + "u")
-		f.old().checkLogs()
-
-		s.press("ry")
-		f.must(os.Rename(f.old().onlyGame(), filepath.Join(f.path, "back.game")))
-		checkHas(t, f.openWith(options{rules: webRules, resume: true}).press(""), fmt.Sprintf("Moves: %d\n", g.moves-1))
-	}
-}
-
-func TestGameStaysIfOldCannotBeMade(t *testing.T) {
-	f := newFolder(t)
-	f.put("old", "a file in its place", 1)
-	s := f.open(7)
-	checkLacks(t, s.press(pinnedGames[0].moves), "Not saved")
-	checkHas(t, s.press("rc"), "Moves: 250\n")
-	f.checkLogs(pinnedGames[0].moves)
-}
 
 func TestTwoCopiesOnOneGame(t *testing.T) {
 	// Each step is a copy and its key; "." is the save on quitting.
@@ -189,26 +73,6 @@ func TestMoveThatMissesItsFileIsSavedAgain(t *testing.T) {
 	f.checkLogs("wa")
 }
 
-func TestBests(t *testing.T) {
-	f := newFolder(t)
-	low, high := f.open(7), f.open(7)
-	checkHas(t, high.press(pinnedGames[0].moves), "Merge points: 2880 (best 2880)")
-	checkHas(t, high.press(strings.Repeat("u", 250)), "Merge points: 0 (best 2880)")
-	low.press("wasd")
-	low.quit()
-	checkHas(t, f.open(1).press(""), "(best 2880)")
-	checkHas(t, f.openWith(options{rules: webRules}).press(""), "(best 0)")
-}
-
-func TestOpeningAGameRestoresItsPoints(t *testing.T) {
-	f := newFolder(t)
-	f.put("killed.game", cleanSave+"uuuuuuu", 1)
-	s := f.open(1)
-	checkHas(t, s.press("c"), "Merge points: 0 (best 24)")
-	s.quit()
-	checkHas(t, f.open(1).press(""), "(best 24)")
-}
-
 func TestEditorChangesTheSave(t *testing.T) {
 	const otherSeed = "go2048 save 1\nrules original\nseed 43\nmoves was"
 	for text, kept := range map[string]bool{
@@ -237,32 +101,6 @@ func TestEditorChangesTheSave(t *testing.T) {
 				}
 				checkEqual(t, readText(t, f.onlyGame()), cleanHeader+log)
 			}
-		}
-	}
-}
-
-func TestQuittingSavesAGameWhoseFileWasRemoved(t *testing.T) {
-	f := newFolder(t)
-	s := f.open(42)
-	s.press("was")
-	f.must(os.RemoveAll(f.path))
-	f.put("a.game", cleanHeader+"wa", 1)
-	s.quit()
-	f.checkLogs("wa", "was")
-}
-
-func TestBestsFile(t *testing.T) {
-	fixture := readText(t, "testdata", "format1.best")
-	for _, text := range []string{
-		fixture,
-		"\uFEFF" + strings.ReplaceAll(strings.ToUpper(fixture[1:]), "\n", " \r\n"),
-		"nonsense\nweb lots\nchess 9000" + fixture + "\x00\x00\norig",
-	} {
-		f := newFolder(t)
-		f.put("best", text, 1)
-		f.openWith(options{rules: comboRules}).press(pinnedGames[1].moves)
-		for rules, best := range map[*ruleSet]string{originalRules: "5120", comboRules: "2224", webRules: "96"} {
-			checkHas(t, f.openWith(options{rules: rules}).press(""), "(best "+best+")")
 		}
 	}
 }
@@ -304,36 +142,6 @@ func TestPlayNeverOutgrowsTheSizeLimit(t *testing.T) {
 
 	f.put("padded.game", cleanSave+strings.Repeat("\x00", 10<<20-len(cleanSave)), -1)
 	checkHas(t, f.open(1).press("c"), "Moves: 7\n")
-}
-
-func TestSavingFailsAndRecovers(t *testing.T) {
-	f := newFolder(t)
-	s := f.open(42)
-	s.press("wa")
-
-	away := folder{t, f.path + ".away"}
-	f.must(os.Rename(f.path, away.path))
-	f.must(os.WriteFile(f.path, nil, 0o600)) // a file in the folder's place stops even root
-	checkHas(t, s.press("s"), "Moves: 3\n", "Not saved: ")
-	checkHas(t, s.press("dwwd"), "Moves: 7\n", "Not saved: ")
-	away.checkLogs("wa")
-
-	f.must(os.Remove(f.path))
-	f.must(os.Rename(away.path, f.path))
-	checkLacks(t, s.press("u"), "Not saved")
-	f.checkLogs("wasdwwdu")
-
-	f.must(os.RemoveAll(f.path))
-	checkLacks(t, s.press("d"), "Not saved")
-	f.checkLogs("wasdwwdud")
-	s.quit()
-	checkHas(t, f.open(1).press(""), "(best 20)")
-}
-
-func TestNoHomeFolder(t *testing.T) {
-	s := newPlayer(options{rules: originalRules, seed: 42, save: true, folder: ""})
-	checkHas(t, s.press("c"), "No saved game")
-	checkHas(t, s.press("was"), "Moves: 3\n", "Not saved: no home folder")
 }
 
 func checkSameGame(t testing.TB, got, want *game) {

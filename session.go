@@ -1,0 +1,235 @@
+package main
+
+import (
+	"errors"
+	"io/fs"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+)
+
+// One habitual arrow must not shut C off, nor a stray C swap a game in full play.
+const movesThatEndC = 5
+
+// A sitting is a game, and what this run of the program has done with it.
+type sitting struct {
+	game      *game
+	file      gameFile
+	round     *round // that brought the game into view; nil for a new game
+	played    bool   // by a move or an undo
+	movesMade int    // in this run, with undone ones
+	notSaved  error
+}
+
+// A session is one run of the program: the game in view, and what becomes of it.
+type session struct {
+	sitting
+	rules      *ruleSet // of a new game; a continued one keeps its own
+	store      *store   // nil where saving is off
+	othersKept bool     // the store had another game, when last seen
+	notices    []phrase
+}
+
+func newSession(opts options) *session {
+	s := &session{rules: opts.rules}
+	if opts.save {
+		s.store = openStore(opts.folder)
+	}
+	s.show(sitting{game: newGame(s.rules, opts.seed)})
+	if opts.resume {
+		s.resume()
+	}
+	return s
+}
+
+func (s *session) show(next sitting) {
+	s.sitting, s.notices = next, nil
+	s.othersKept = s.store != nil && s.store.hasGames()
+}
+
+func (s *session) view() view {
+	v := view{game: s.game, notSaved: s.notSaved, notices: s.notices, helpForC: s.helpForC()}
+	if s.store != nil {
+		v.saving, v.best = true, s.store.best(s.game)
+	}
+	return v
+}
+
+// question returns the view that asks before a restart.
+func (s *session) question() view {
+	v := s.view()
+	v.asking = true
+	return v
+}
+
+func (s *session) move(edge direction) {
+	counted := s.game.move(edge)
+	if counted {
+		s.movesMade++
+		s.changed()
+	}
+}
+
+func (s *session) undo() {
+	undone := s.game.undo()
+	if undone {
+		s.changed()
+	}
+}
+
+// changed follows each move and undo, before any frame shows it.
+func (s *session) changed() {
+	s.played, s.notices = true, nil
+	s.save()
+}
+
+func (s *session) restart() {
+	if s.store != nil && len(s.game.log) > 0 {
+		s.store.retire(s.game, &s.file)
+	}
+	s.show(sitting{game: newGame(s.rules, rand.Uint64())})
+}
+
+func (s *session) save() {
+	if s.store != nil {
+		s.notSaved = s.store.save(s.game, &s.file)
+	}
+}
+
+// leave is the last chance to store the game in view: saving may work again,
+// or its file may have gone. But if another copy has taken the game on, saving
+// would put a stale position in front.
+func (s *session) leave() {
+	if s.store == nil || len(s.game.log) == 0 {
+		return
+	}
+	s.played = s.played && !s.store.takenOn(s.game, &s.file)
+	if s.played {
+		s.save()
+	}
+	s.file.close()
+	s.store.keepBests(s.game)
+}
+
+// quit returns the last view, which says what became of the game.
+func (s *session) quit() view {
+	s.notices = nil
+	s.leave()
+	if s.store != nil && s.played && s.notSaved == nil && s.game.underWay() {
+		s.notices = append(s.notices, saySaved)
+	}
+	last := s.view()
+	last.helpForC = phrase{}
+	return last
+}
+
+func (s *session) takesC() bool { return s.store != nil && s.movesMade < movesThatEndC }
+
+// helpForC is empty unless C has a game to show.
+func (s *session) helpForC() phrase {
+	switch {
+	case !s.takesC():
+		return phrase{}
+	case s.round != nil:
+		return helpNext
+	case s.othersKept:
+		return helpContinue
+	}
+	return phrase{}
+}
+
+// showNextSaved takes one step in C's round, and says where it has led.
+func (s *session) showNextSaved() {
+	s.leave()
+	r, beginning := s.round, s.round == nil
+	if beginning {
+		r = newRound(s.store, s.sitting)
+	}
+	s.sitting = r.next(len(r.paths))
+	s.othersKept = s.round != nil || !beginning
+	switch {
+	case s.round != nil:
+		s.notices = r.report(r.label(s.game))
+	case !beginning:
+		s.notices = r.report(sayNewGame)
+	case s.played:
+		s.notices = r.report(sayNoOtherSave)
+	default:
+		s.notices = r.report(sayNoSave)
+	}
+}
+
+// resume shows the unfinished game that was last played, if there is one.
+func (s *session) resume() {
+	r := newRound(s.store, s.sitting)
+	s.sitting = r.next(r.unfinished)
+	switch {
+	case s.round != nil:
+		s.notices = r.report(r.label(s.game))
+	case s.othersKept:
+		s.notices = r.report(sayNoUnfinished)
+	default:
+		s.notices = r.report(sayNoSave)
+	}
+}
+
+// A round is the games that C goes through: the unfinished ones, the one that
+// last went to the old ones, and then the game that it began with.
+type round struct {
+	began      sitting
+	paths      []string
+	unfinished int      // how many of the paths come before the old games
+	place      int      // of the game in view, from 1
+	skipped    []phrase // a notice for each file that would not open, since the last report
+}
+
+func newRound(from *store, began sitting) *round {
+	paths, err := from.games("", math.MaxInt)
+	paths = slices.DeleteFunc(paths, func(path string) bool { return path == began.file.path })
+	old, oldErr := from.games(oldFolder, math.MaxInt)
+	r := &round{began: began, paths: append(paths, old[:min(len(old), 1)]...), unfinished: len(paths)}
+	r.skip(from.dir, err)
+	r.skip(oldFolder, oldErr)
+	return r
+}
+
+// next opens the next game that it can, up to the last place given, and leaves
+// the files as they are. After that comes the game that the round began with.
+func (r *round) next(lastPlace int) sitting {
+	for r.place < lastPlace {
+		path := r.paths[r.place]
+		r.place++
+		g, file, err := readSave(path)
+		if err == nil {
+			return sitting{game: g, file: file, round: r}
+		}
+		r.skip(filepath.Base(path), err)
+	}
+	return r.began
+}
+
+// skip has no word for a file that is gone: another copy has taken it on.
+func (r *round) skip(name string, err error) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		r.skipped = append(r.skipped, saySkipped.with(name, causeOf(err)))
+	}
+}
+
+// report returns the notices of a step: where it has led, and what it skipped.
+func (r *round) report(arrival phrase) []phrase {
+	notices := append(r.skipped, arrival)
+	r.skipped = nil
+	return notices
+}
+
+// label says where in the round g, the game in view, stands.
+func (r *round) label(g *game) phrase {
+	switch {
+	case r.place <= r.unfinished:
+		return sayPlace.with(r.place, r.unfinished)
+	case g.ended():
+		return sayLastEnded
+	}
+	return sayLastDiscarded
+}
