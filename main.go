@@ -48,8 +48,9 @@ func run(opts options) error {
 	if err != nil {
 		return err
 	}
-	defer func() { t.close(s.quit()) }()
+	defer t.close() // whatever panics
 	loop(s, t)
+	t.leaveBehind(s.quit())
 	return t.err
 }
 

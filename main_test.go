@@ -141,7 +141,14 @@ func TestRefusedRawModeIsExplained(t *testing.T) {
 
 func TestPanicRestoresTheTerminal(t *testing.T) {
 	c := start(t, "GO2048_TEST_PANIC=1", os.Args[0], "-seed", "42").ready()
-	checkHas(t, c.send("w").finish(2), "panic: ")
+	checkHas(t, c.send("wa").finish(2), "panic: ")
+
+	// Quitting replays the game that has taken this one's place, and panics there.
+	f := newFolder(t)
+	c = start(t, f.env(), "GO2048_TEST_PANIC=1", os.Args[0], "-seed", "42").ready().send("w").expect("Moves: 1\n")
+	f.must(os.Remove(f.onlyGame()))
+	f.put("a.game", cleanSave, -1)
+	checkHas(t, c.send("q").finish(2), "panic: ", ".quit(")
 }
 
 func TestBoardIsLeftOnce(t *testing.T) {

@@ -28,7 +28,7 @@ var binary string
 
 func TestMain(m *testing.M) {
 	if os.Getenv("GO2048_TEST_PANIC") != "" {
-		originalRules.dealsFour = func(p *position) bool { return 1/(1-p.moves) == 0 } // fails in move 1
+		originalRules.dealsFour = func(p *position) bool { return 1/(2-p.moves) < 0 } // fails in move 2
 		main()
 		return
 	}

@@ -107,7 +107,10 @@ func (t *terminal) enterRawMode() error {
 // restore undoes enterRawMode. It fails only if the terminal has gone, and
 // then there is nobody to tell.
 func (t *terminal) restore() {
-	if t.raw && t.fullScreen {
+	if !t.raw {
+		return
+	}
+	if t.fullScreen {
 		t.write(os.Stdout, []byte(giveScreenBack))
 	}
 	t.restoreModes()
@@ -131,8 +134,8 @@ func (t *terminal) exitSoon() {
 	})
 }
 
-// close gives the terminal back, with the final board beneath the shell's text.
-func (t *terminal) close(v view) {
+// leaveBehind gives the screen back, with the final board beneath the shell's text.
+func (t *terminal) leaveBehind(v view) {
 	t.restore()
 	if t.fullScreen {
 		t.write(os.Stdout, t.renderer.finalFrame(v, true))
@@ -140,6 +143,11 @@ func (t *terminal) close(v view) {
 		t.write(os.Stderr, t.renderer.finalFrame(v, false)) // stdout has frames alone
 	}
 	t.write(os.Stderr, t.renderer.plainNotices(v))
+}
+
+// close leaves the terminal as openTerminal found it.
+func (t *terminal) close() {
+	t.restore()
 	t.restoreConsole()
 }
 
