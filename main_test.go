@@ -570,7 +570,7 @@ func TestEndedGameComesBack(t *testing.T) {
 		f := newFolder(t)
 		checkLacks(t, f.start("-seed", "7").send(pinnedGames[0].moves+leave).finish(0), "Game saved")
 		c := f.start("-continue").expect("Moves: 0\n", "C continue a saved game", "No unfinished game")
-		c.send("c").expect("Moves: 250\n", "Game over", "Last finished game").send("u").expect("Moves: 249\n")
+		c.send("c").expect("Moves: 250\n", "Game over", "Old game 1 of 1, ").send("u").expect("Moves: 249\n")
 		checkHas(t, c.send("q").finish(0), "Game saved")
 		f.checkLogs(pinnedGames[0].moves + "u")
 		f.old().checkLogs()
@@ -580,7 +580,7 @@ func TestEndedGameComesBack(t *testing.T) {
 func TestTypingIntoTheWrongWindow(t *testing.T) {
 	f := newFolder(t)
 	c := f.start("-seed", "42").send("wasdwwdsu").expect("Moves: 7\n")
-	c.send("very").expect("Moves: 0\n").send("c").expect("Moves: 7\n", "Last discarded game")
+	c.send("very").expect("Moves: 0\n").send("c").expect("Moves: 7\n", "Old game 1 of 1, ")
 	c.send("Sorry, I was very busy; hurry up and carry every crate.\rq").finish(0)
 	if logs := append(f.logs(), f.old().logs()...); !slices.ContainsFunc(logs, func(log string) bool { return strings.HasPrefix(log, "wasdwwdsu") }) {
 		t.Errorf("the game is not among %q", logs)
@@ -594,7 +594,7 @@ func TestSixteenSavedGames(t *testing.T) {
 	}
 	c := f.start("-seed", "42").send("\x1b[A").expect("Moves: 1\n", "C continue a saved game")
 	for n := 1; n <= 16; n++ {
-		c.send("c").expect(fmt.Sprintf("Moves: %d\n", n+10), fmt.Sprintf("Saved game %d of 16\n", n))
+		c.send("c").expect(fmt.Sprintf("Moves: %d\n", n+10), fmt.Sprintf("Saved game %d of 16, ", n))
 	}
 	c.send("c").expect("Moves: 1\n", "New game").send("asd").expect("Moves: 4\n", "Esc quit\nC continue")
 	screen := c.send("w").expect("Moves: 5\n").send("uucq").finish(0)
@@ -658,7 +658,9 @@ func TestFailingWritesKeepTheEarlierSave(t *testing.T) {
 	f.put("a.game", cleanSave, 1)
 	c := start(t, f.env(), "sh", "-c", "ulimit -f 0; exec go2048 -continue").ready()
 	c.send("su").expect("Moves: 7\n", "Not saved: file too large")
-	c.send("ryc").expect("Saved game 1 of 1")
+	c.send("uuuuuu"+"cc"+"\x0cr").expect("Moves: 1\n", "Discard this game?", "Not saved: file too large")
+	c.send("y").expect("Moves: 0\n", "Could not move the game to the folder old: file too large")
+	c.send("c").expect("Saved game 1 of 1")
 	checkLacks(t, c.screen.text(), "Not saved") // the game in view is safe
 	checkLacks(t, c.send("q").finish(0), "Not saved")
 	f.checkLogs("wasdwwdsu")

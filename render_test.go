@@ -157,7 +157,7 @@ func TestOutsideTextIsMadeHarmless(t *testing.T) {
 
 func TestNoticesFitTheGrid(t *testing.T) {
 	for _, notice := range []phrase{
-		sayPlace.with(10000, 10000), sayLastEnded, sayLastDiscarded, sayNewGame, sayNoOtherSave, sayNoUnfinished,
+		saySavedGame.with(10000, 10000, ""), sayOldGame.with(10000, 10000, ""), sayNewGame, sayNoOtherSave, sayNoUnfinished,
 		helpNext, sayTooSmall.with(33, 12), phrase{"%s%d", "%s%d"}.with(saySeed, uint64(math.MaxUint64)),
 	} {
 		checkLacks(t, notice[chinese], notice[english])

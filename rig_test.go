@@ -82,6 +82,8 @@ const cleanHeader = "go2048 save 1\nrules original\nseed 42\nmoves "
 
 const cleanSave = cleanHeader + "wasdwwdsu"
 
+var endedSave = "go2048 save 1\nrules original\nseed 7\nmoves " + pinnedGames[0].moves
+
 // A folder is a place for saved games. It does not exist until written to.
 type folder struct {
 	t    testing.TB
@@ -113,6 +115,12 @@ func (f folder) put(name, text string, hoursAgo int) {
 	path, then := filepath.Join(f.path, name), time.Now().Add(-time.Duration(hoursAgo)*time.Hour)
 	f.must(os.MkdirAll(filepath.Dir(path), 0o700))
 	f.must(os.WriteFile(path, []byte(text), 0o600))
+	f.date(path, then)
+}
+
+// date sets the time of a file.
+func (f folder) date(path string, then time.Time) {
+	f.t.Helper()
 	f.must(os.Chtimes(path, then, then))
 }
 
@@ -121,6 +129,17 @@ func (f folder) replace(path, text string) {
 	f.t.Helper()
 	f.must(os.WriteFile(path+"~", []byte(text), 0o600))
 	f.must(os.Rename(path+"~", path))
+}
+
+// block makes saving fail until mend is called. A file in the folder's place stops even root.
+func (f folder) block() (mend func()) {
+	away := f.path + ".away"
+	f.must(os.Rename(f.path, away))
+	f.must(os.WriteFile(f.path, nil, 0o600))
+	return func() {
+		f.must(os.Remove(f.path))
+		f.must(os.Rename(away, f.path))
+	}
 }
 
 func (f folder) old() folder { return folder{f.t, filepath.Join(f.path, "old")} }
@@ -308,4 +327,16 @@ func (e *emulator) text() string {
 		lines = append(lines, strings.TrimRight(strings.Join(line, ""), " "))
 	}
 	return strings.TrimRight(strings.Join(lines, "\n"), "\n")
+}
+
+// countDeals counts the tiles dealt under the original rules from now on,
+// which tells how much was replayed.
+func countDeals(t *testing.T) *int {
+	deals := 0
+	originalRules.dealsFour = func(*position) bool {
+		deals++
+		return false
+	}
+	t.Cleanup(func() { originalRules.dealsFour = never })
+	return &deals
 }

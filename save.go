@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
@@ -10,6 +11,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 	"unicode"
 )
@@ -20,6 +22,12 @@ const (
 )
 
 // A gameFile is the file that holds a game, as this process last saw it.
+//
+// Any number of copies of the program can share a folder without locks. Each
+// appends only to a file that it made, removes a file only once its game is
+// stored under another name, and writes its game whole if its own file has gone.
+// So a game that another copy took on lives in that copy's log alone, until the
+// first copy's next move.
 type gameFile struct {
 	path    string
 	seen    fs.FileInfo
@@ -28,30 +36,77 @@ type gameFile struct {
 	out     *os.File // kept open, because opening costs more than all the rest of a move
 }
 
-// extend appends what is new in g to this process's own file, and reports
-// whether that file now holds the game.
-func (f *gameFile) extend(g *game) bool {
-	if !f.own || !f.unchanged() {
-		return false
+// saveIn brings the file up to date with g, and into dir. After a failure the
+// folders hold what they held before, and the next call makes up for it.
+func (f *gameFile) saveIn(dir string, g *game) error {
+	if dir == "" {
+		return errNoHome
 	}
-	if f.out == nil {
-		f.out, _ = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0) // if this fails, so does the write
+	if filepath.Dir(f.path) == dir && f.unchanged() {
+		f.extend(g)
+		if f.letters == len(g.log) {
+			return nil
+		}
+	}
+	return f.writeWhole(dir, g)
+}
+
+// extend appends what is new in g, if this process made the file. It counts
+// the letters only once it is sure that the file holds them.
+func (f *gameFile) extend(g *game) {
+	if !f.own || f.letters == len(g.log) {
+		return
 	}
 	letters := g.log[f.letters:]
 	size := f.seen.Size() + int64(len(letters))
 	if size > maxFileSize {
-		return false
+		return
+	}
+	if f.out == nil {
+		f.out, _ = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0) // if this fails, so does the write
 	}
 	_, writeErr := f.out.Write(letters)
 	if runtime.GOOS == "windows" { // where an open file cannot be renamed, and its time is unsure
 		f.close()
 	}
 	now, err := os.Stat(f.path) // again, for another copy may have taken it meanwhile
-	if writeErr != nil || err != nil || !os.SameFile(now, f.seen) || now.Size() != size {
-		return false
+	if writeErr == nil && err == nil && os.SameFile(now, f.seen) && now.Size() == size {
+		f.seen, f.letters = now, len(g.log)
 	}
-	f.seen, f.letters = now, len(g.log)
-	return true
+}
+
+// writeWhole stores g in dir, and only then gives up its former file.
+func (f *gameFile) writeWhole(dir string, g *game) error {
+	f.close()
+	var played time.Time // zero for now
+	if f.letters == len(g.log) {
+		played = f.lastPlayed() // moving a game is not playing it
+	}
+	if len(saveText(g)) > maxFileSize {
+		g.forgetUndone() // no board has room for that many moves to stand
+		f.own = false
+	}
+	path := newPath(dir)
+	if f.own && filepath.Dir(f.path) == dir && f.containedIn(g) { // an editor's copy: the game keeps its name
+		path = f.path
+	}
+	if err := createWhole(path, saveText(g), played); err != nil {
+		return err
+	}
+	if path != f.path {
+		f.removeIfIn(g)
+	}
+	*f = gameFile{path: path, letters: len(g.log), own: true}
+	f.seen, _ = os.Stat(path)
+	return nil
+}
+
+// lastPlayed returns the file's time, or zero if it was never seen.
+func (f *gameFile) lastPlayed() time.Time {
+	if f.seen == nil {
+		return time.Time{}
+	}
+	return f.seen.ModTime()
 }
 
 func (f *gameFile) unchanged() bool {
@@ -73,11 +128,12 @@ func (f *gameFile) containedIn(g *game) bool {
 // it gone or this one finds it longer. A failure only leaves a file behind.
 func (f *gameFile) removeIfIn(g *game) {
 	aside := gameFile{path: newPath(filepath.Dir(f.path)), seen: f.seen}
-	switch {
-	case f.path == "" || os.Rename(f.path, aside.path) != nil:
-	case aside.containedIn(g):
+	if err := os.Rename(f.path, aside.path); err != nil {
+		return
+	}
+	if aside.containedIn(g) {
 		os.Remove(aside.path)
-	default:
+	} else {
 		os.Rename(aside.path, f.path)
 	}
 }
@@ -94,14 +150,15 @@ func newPath(dir string) string {
 
 // createWhole makes a file that is never seen half written, though kill -9 may
 // leave its draft. It waits for the disk, as the only other copy is about to go.
-func createWhole(path string, data []byte) error {
+func createWhole(path, text string, played time.Time) error {
 	draft, err := openPrivate(path+".tmp", os.O_EXCL)
 	if err != nil {
 		return err
 	}
-	_, err = draft.Write(data)
+	_, err = draft.WriteString(text)
 	err = cmp.Or(err, draft.Sync(), draft.Close()) // on macOS, O_SYNC would not flush the drive
 	if err == nil {
+		os.Chtimes(draft.Name(), played, played) // a failure only misdates the game
 		err = os.Rename(draft.Name(), path)
 	}
 	if err != nil {
@@ -113,7 +170,11 @@ func createWhole(path string, data []byte) error {
 // openPrivate opens a file for writing. It makes the file and its folder if
 // need be, private to the user.
 func openPrivate(path string, flags int) (*os.File, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	err := os.MkdirAll(filepath.Dir(path), 0o700)
+	if errors.Is(err, syscall.ENOTDIR) { // which Windows words as a path not found
+		return nil, errNotAFolder
+	}
+	if err != nil {
 		return nil, err
 	}
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flags, 0o600)
@@ -121,7 +182,8 @@ func openPrivate(path string, flags int) (*os.File, error) {
 
 // readFile refuses what could hang the program or fill its memory.
 func readFile(path string) (text string, info fs.FileInfo, err error) {
-	switch info, err = os.Stat(path); {
+	info, err = os.Stat(path)
+	switch {
 	case err != nil:
 		return "", nil, err
 	case !info.Mode().IsRegular():
@@ -145,10 +207,21 @@ func readSave(path string) (*game, gameFile, error) {
 	return g, gameFile{path: path, seen: info, letters: len(g.log)}, nil
 }
 
-// saveHeader starts a save in format 1. The game's log follows it, so that
-// playing only appends a letter. Every later release must open what this writes.
-func saveHeader(g *game) string {
-	return fmt.Sprintf("go2048 save 1\nrules %s\nseed %d\nmoves ", g.rules.name, g.seed)
+// fileContinues reports whether a copy of the program has written g at path,
+// with any letters added. Comparing the text first spares other games a replay.
+func fileContinues(path string, g *game) bool {
+	text, _, _ := readFile(path)
+	if !strings.HasPrefix(text, saveText(g)) {
+		return false
+	}
+	_, err := parseSave(text)
+	return err == nil
+}
+
+// saveText returns g in format 1, which every later release must open. The log
+// comes last, so that playing only appends a letter.
+func saveText(g *game) string {
+	return fmt.Sprintf("go2048 save 1\nrules %s\nseed %d\nmoves %s", g.rules.name, g.seed, g.log)
 }
 
 // parseSave replays a save. It forgives what editors and power cuts do to a
@@ -176,7 +249,11 @@ func parseSave(text string) (*game, error) {
 	}
 	g := newGame(rules, seed)
 	for _, letter := range text[len(text)-rest.Len():] {
-		if !unicode.IsSpace(letter) && !g.replay(letter) {
+		if unicode.IsSpace(letter) {
+			continue
+		}
+		counted := g.replay(letter)
+		if !counted {
 			return nil, errBadMove.with(len(g.log)+1, letter)
 		}
 	}

@@ -75,9 +75,10 @@ func TestMoveThatMissesItsFileIsSavedAgain(t *testing.T) {
 
 func TestEditorChangesTheSave(t *testing.T) {
 	const otherSeed = "go2048 save 1\nrules original\nseed 43\nmoves was"
+	const otherRules = "go2048 save 1\nrules combo\nseed 42\nmoves "
 	for text, kept := range map[string]bool{
 		cleanHeader + "was": false, cleanHeader + "was\n": false, cleanHeader + "WAS\r\n\x00": false, cleanHeader + "w": false,
-		cleanHeader + "wau": true, cleanHeader + "wax": true, otherSeed: true, "": true, // no part of the game in view
+		cleanHeader + "wau": true, cleanHeader + "wax": true, otherSeed: true, otherRules: true, "": true, // no part of the game in view
 	} {
 		for _, inPlace := range []bool{false, true} {
 			for keys, log := range map[string]string{"d": "wasd", "dw": "wasdw", "": "was"} {
@@ -147,7 +148,7 @@ func TestPlayNeverOutgrowsTheSizeLimit(t *testing.T) {
 func checkSameGame(t testing.TB, got, want *game) {
 	t.Helper()
 	if got.rules != want.rules || got.seed != want.seed || got.position != want.position || !slices.Equal(got.history, want.history) {
-		t.Errorf("got the game %s%.200s, want %s%.200s", saveHeader(got), got.log, saveHeader(want), want.log)
+		t.Errorf("got the game %.250s, want %.250s", saveText(got), saveText(want))
 	}
 }
 
@@ -184,7 +185,7 @@ func TestToleratedSpellings(t *testing.T) {
 	for _, save := range toleratedSaves {
 		got := mustParse(t, save)
 		checkSameGame(t, got, want)
-		checkEqual(t, saveHeader(got)+string(got.log), cleanSave)
+		checkEqual(t, saveText(got), cleanSave)
 	}
 }
 
@@ -251,8 +252,8 @@ func FuzzParseSave(f *testing.F) {
 			}
 			return
 		}
-		checkSameGame(t, mustParse(t, saveHeader(g)+string(g.log)), g)
+		checkSameGame(t, mustParse(t, saveText(g)), g)
 		g.forgetUndone()
-		checkSameGame(t, mustParse(t, saveHeader(g)+string(g.log)), g)
+		checkSameGame(t, mustParse(t, saveText(g)), g)
 	})
 }

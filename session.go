@@ -3,10 +3,9 @@ package main
 import (
 	"errors"
 	"io/fs"
-	"math"
 	"math/rand/v2"
 	"path/filepath"
-	"slices"
+	"time"
 )
 
 // One habitual arrow must not shut C off, nor a stray C swap a game in full play.
@@ -44,8 +43,8 @@ func newSession(opts options) *session {
 }
 
 func (s *session) show(next sitting) {
-	s.sitting, s.notices = next, nil
-	s.othersKept = s.store != nil && s.store.hasGames()
+	s.sitting = next
+	s.othersKept = s.store != nil && s.store.hasGameBesides(s.file.path)
 }
 
 func (s *session) view() view {
@@ -85,38 +84,60 @@ func (s *session) changed() {
 }
 
 func (s *session) restart() {
-	if s.store != nil && len(s.game.log) > 0 {
-		s.store.retire(s.game, &s.file)
+	s.notices = nil
+	if s.hasGameToStore() {
+		s.retire()
 	}
 	s.show(sitting{game: newGame(s.rules, rand.Uint64())})
 }
 
+// hasGameToStore is false of an untouched game: nothing is written before the first move.
+func (s *session) hasGameToStore() bool { return s.store != nil && len(s.game.log) > 0 }
+
+// save stores the game in view where it belongs.
 func (s *session) save() {
-	if s.store != nil {
-		s.notSaved = s.store.save(s.game, &s.file)
+	switch {
+	case !s.hasGameToStore():
+	case s.game.ended():
+		s.retire()
+	default:
+		s.notSaved = s.file.saveIn(s.store.dir, s.game)
 	}
 }
 
-// leave is the last chance to store the game in view: saving may work again,
-// or its file may have gone. But if another copy has taken the game on, saving
-// would put a stale position in front.
-func (s *session) leave() {
-	if s.store == nil || len(s.game.log) == 0 {
-		return
-	}
-	s.played = s.played && !s.store.takenOn(s.game, &s.file)
-	if s.played {
-		s.save()
+// retire moves the game in view to the old games, or failing that keeps it
+// among the unfinished ones.
+func (s *session) retire() {
+	s.notSaved = s.file.saveIn(s.store.oldDir, s.game)
+	if s.notSaved != nil {
+		s.notices = []phrase{sayNotMoved.with(oldFolder, causeOf(s.notSaved))}
+		s.notSaved = s.file.saveIn(s.store.dir, s.game)
 	}
 	s.file.close()
 	s.store.keepBests(s.game)
 }
 
+// leave is the last chance to store the game in view: saving may work again,
+// or its file may have gone. But if another copy has taken the game on, saving
+// would bring back a stale position.
+func (s *session) leave() {
+	if s.played && s.store.takenOn(s.game, &s.file) {
+		s.played, s.notSaved = false, nil
+	}
+	if s.played || s.notSaved != nil {
+		s.save()
+	}
+	s.file.close()
+}
+
 // quit returns the last view, which says what became of the game.
 func (s *session) quit() view {
 	s.notices = nil
-	s.leave()
-	if s.store != nil && s.played && s.notSaved == nil && s.game.underWay() {
+	if s.hasGameToStore() {
+		s.leave()
+		s.store.keepBests(s.game)
+	}
+	if s.hasGameToStore() && s.played && s.notSaved == nil && s.game.underWay() {
 		s.notices = append(s.notices, saySaved)
 	}
 	last := s.view()
@@ -129,7 +150,7 @@ func (s *session) takesC() bool { return s.store != nil && s.movesMade < movesTh
 // helpForC is empty unless C has a game to show.
 func (s *session) helpForC() phrase {
 	switch {
-	case !s.takesC():
+	case !s.takesC() || s.notSaved != nil:
 		return phrase{}
 	case s.round != nil:
 		return helpNext
@@ -142,15 +163,21 @@ func (s *session) helpForC() phrase {
 // showNextSaved takes one step in C's round, and says where it has led.
 func (s *session) showNextSaved() {
 	s.leave()
+	if s.notSaved != nil {
+		return // its moves are nowhere else
+	}
+	if s.store.beatenBy(s.game) {
+		s.store.keepBests(s.game)
+	}
 	r, beginning := s.round, s.round == nil
 	if beginning {
 		r = newRound(s.store, s.sitting)
 	}
-	s.sitting = r.next(len(r.paths))
+	s.sitting = r.next(len(r.games))
 	s.othersKept = s.round != nil || !beginning
 	switch {
 	case s.round != nil:
-		s.notices = r.report(r.label(s.game))
+		s.notices = r.report(r.label(s.file.lastPlayed()))
 	case !beginning:
 		s.notices = r.report(sayNewGame)
 	case s.played:
@@ -164,9 +191,12 @@ func (s *session) showNextSaved() {
 func (s *session) resume() {
 	r := newRound(s.store, s.sitting)
 	s.sitting = r.next(r.unfinished)
+	for s.round != nil && s.game.ended() { // moved up by hand, or never got to the old games
+		s.sitting = r.next(r.unfinished)
+	}
 	switch {
 	case s.round != nil:
-		s.notices = r.report(r.label(s.game))
+		s.notices = r.report(r.label(s.file.lastPlayed()))
 	case s.othersKept:
 		s.notices = r.report(sayNoUnfinished)
 	default:
@@ -174,62 +204,68 @@ func (s *session) resume() {
 	}
 }
 
-// A round is the games that C goes through: the unfinished ones, the one that
-// last went to the old ones, and then the game that it began with.
+// A round is the games that C goes through: the unfinished ones, the old ones,
+// and then the game that it began with.
 type round struct {
 	began      sitting
-	paths      []string
-	unfinished int      // how many of the paths come before the old games
+	games      []listedGame
+	unfinished int      // how many of the games come before the old ones
 	place      int      // of the game in view, from 1
 	skipped    []phrase // a notice for each file that would not open, since the last report
 }
 
 func newRound(from *store, began sitting) *round {
-	paths, err := from.games("", math.MaxInt)
-	paths = slices.DeleteFunc(paths, func(path string) bool { return path == began.file.path })
-	old, oldErr := from.games(oldFolder, math.MaxInt)
-	r := &round{began: began, paths: append(paths, old[:min(len(old), 1)]...), unfinished: len(paths)}
-	r.skip(from.dir, err)
-	r.skip(oldFolder, oldErr)
+	r := &round{began: began}
+	r.add(from.dir)
+	r.unfinished = len(r.games)
+	r.add(from.oldDir)
 	return r
+}
+
+func (r *round) add(dir string) {
+	games, err := listGames(dir)
+	r.skip(dir, err)
+	for _, listed := range games {
+		if listed.path != r.began.file.path {
+			r.games = append(r.games, listed)
+		}
+	}
 }
 
 // next opens the next game that it can, up to the last place given, and leaves
 // the files as they are. After that comes the game that the round began with.
 func (r *round) next(lastPlace int) sitting {
 	for r.place < lastPlace {
-		path := r.paths[r.place]
+		path := r.games[r.place].path
 		r.place++
 		g, file, err := readSave(path)
 		if err == nil {
 			return sitting{game: g, file: file, round: r}
 		}
-		r.skip(filepath.Base(path), err)
+		r.skip(path, err)
 	}
 	return r.began
 }
 
 // skip has no word for a file that is gone: another copy has taken it on.
-func (r *round) skip(name string, err error) {
+func (r *round) skip(path string, err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		r.skipped = append(r.skipped, saySkipped.with(name, causeOf(err)))
+		r.skipped = append(r.skipped, saySkipped.with(filepath.Base(path), causeOf(err)))
 	}
 }
 
 // report returns the notices of a step: where it has led, and what it skipped.
 func (r *round) report(arrival phrase) []phrase {
-	notices := append(r.skipped, arrival)
+	notices := append([]phrase{arrival}, r.skipped...)
 	r.skipped = nil
 	return notices
 }
 
-// label says where in the round g, the game in view, stands.
-func (r *round) label(g *game) phrase {
-	switch {
-	case r.place <= r.unfinished:
-		return sayPlace.with(r.place, r.unfinished)
-	case g.ended():
-		return sayLastEnded
+// label says where in the round the game in view stands, and when it was played.
+func (r *round) label(played time.Time) phrase {
+	date := played.Format("2006-01-02 15:04")
+	if r.place <= r.unfinished {
+		return saySavedGame.with(r.place, r.unfinished, date)
 	}
-	return sayLastDiscarded
+	return sayOldGame.with(r.place-r.unfinished, len(r.games)-r.unfinished, date)
 }

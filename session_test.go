@@ -5,8 +5,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 // belowFigures returns the rows from the thirteenth on.
@@ -48,6 +50,8 @@ func TestRestart(t *testing.T) {
 	checkEqual(t, s.press("y"), underWay)
 	checkHas(t, s.press("r\x1b[I"), "Discard this game?") // a focus report is no answer
 	checkHas(t, s.press("r\x1b[IY"), "Moves: 0\nEmpty cells: 15\n", "Rules: combo")
+
+	checkHas(t, s.press("wasd"+"uuuu"+"r"), "Moves: 0\n", "Discard this game?") // undone, but played
 
 	for _, keys := range []string{"", pinnedGames[1].moves} { // nothing to lose, so no question
 		s := newPlayer(options{rules: comboRules, seed: 0})
@@ -95,9 +99,12 @@ func TestContinue(t *testing.T) {
 	want := first.press("wasdwasduu")
 	log, path := f.logs()[0], f.onlyGame()
 
+	f.date(path, time.Date(2026, 12, 24, 21, 7, 59, 0, time.Local))
+
 	second := f.open(7)
 	checkHas(t, second.press(""), "Moves: 0\n", "C continue a saved game")
-	checkEqual(t, second.press("c"), strings.Replace(want, "Rules: web", "C next game\nRules: web\nSaved game 1 of 1", 1))
+	checkEqual(t, second.press("c"), strings.Replace(want, "Rules: web", "C next game\nRules: web\nSaved game 1 of 1, 2026-12-24 21:07", 1))
+	checkHas(t, second.sees(style{language: chinese}), "存档 1，共 1 个，2026-12-24 21:07")
 	checkEqual(t, f.onlyGame(), path) // looking moves no file
 
 	second.press("u")
@@ -113,24 +120,122 @@ func TestCGoesRound(t *testing.T) {
 	f.put("a.game", cleanHeader+"was", 2)
 	f.put("notes.txt", cleanHeader+"wa", 1)
 	f.put("old/z.game", cleanHeader+"wasdw", 5)
-	f.put("old/y.game", cleanHeader+"wasd", 0)
+	f.put("old/y.game", cleanHeader+"wasd", 1)
+	f.put("old/x.game", endedSave, 4)
 	s := f.open(7)
-	for _, step := range []struct{ keys, moves, label string }{
-		{"c", "3", "Saved game 1 of 2"},
-		{"c", "7", "Saved game 2 of 2"},
-		{"c", "4", "Last discarded game"},
-		{"c", "0", "New game"},
-		{"wc", "3", "Saved game 1 of 2"}, // the new game is saved now, and is not shown twice
-		{"dc", "7", "Saved game 2 of 2"}, // a move does not lose the place
-		{"uc", "4", "Last discarded game"},
-		{"uc", "1", "New game"},
-		{"c", "3", "Saved game 1 of 3"}, // what was played on is unfinished again
-		{"ryc", "6", "Saved game 1 of 3"},
-	} {
-		checkHas(t, s.press(step.keys), "Moves: "+step.moves+"\n", "\n"+step.label)
+	step := func(keys, moves string, rest ...string) {
+		t.Helper()
+		checkHas(t, s.press(keys), append(rest, "Moves: "+moves+"\n")...)
 	}
+	// Some clocks are too coarse to order what is played here, so the test sets the times.
+	playedAgo := func(hours time.Duration) { f.date(s.file.path, time.Now().Add(-hours*time.Hour)) }
+
+	step("c", "3", "\nSaved game 1 of 2, ", "C next game")
+	step("c", "7", "\nSaved game 2 of 2, ")
+	step("c", "4", "\nOld game 1 of 3, ")
+	step("c", "250", "\nOld game 2 of 3, ", "Game over")
+	step("c", "5", "\nOld game 3 of 3, ")
+	step("c", "0", "\nNew game", "C continue a saved game")
+	step("wc", "3", "\nSaved game 1 of 2") // the new game is saved now, and is not shown twice
+	step("dc", "7", "\nSaved game 2 of 2") // a move does not lose the place
+	step("uc", "4", "\nOld game 1 of 3")
+	step("u", "3")
+	playedAgo(-2)
+	step("ccc", "1", "\nNew game")
+	step("c", "3", "\nSaved game 1 of 3") // what was played on is unfinished again
+	checkHas(t, s.press("ryc"), "\nSaved game 1 of 3")
 	f.checkLogs("w", "wa", "wasd", "wasdwwdsuu")
-	f.old().checkLogs("wasdu", "wasdw")
+	f.old().checkLogs("wasdu", "wasdw", pinnedGames[0].moves)
+}
+
+func TestOnlyPlayingChangesAGamesDate(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", cleanSave, 0)
+	f.put("old/b.game", endedSave, 0)
+	f.date(f.onlyGame(), time.Date(2020, 1, 2, 3, 4, 0, 0, time.Local))
+	f.date(f.old().onlyGame(), time.Date(2019, 11, 12, 13, 14, 0, 0, time.Local))
+	s := f.open(1)
+	checkHas(t, s.press("cryc"), "Moves: 7\n", "Old game 1 of 2, 2020-01-02 03:04")
+	checkHas(t, s.press("crcc"), "Game over", "Old game 2 of 2, 2019-11-12 13:14")
+	s.press("u")
+	screen := f.open(1).press("c")
+	checkHas(t, screen, "Moves: 249\n", "Saved game 1 of 1, ")
+	checkLacks(t, screen, "2019")
+}
+
+func TestEachLaterCOpensOneGame(t *testing.T) {
+	f := newFolder(t)
+	for n := range 3 {
+		f.put(fmt.Sprint(n, ".game"), cleanHeader+"was", 1)
+		f.old().put(fmt.Sprint(n, ".game"), cleanHeader+"was", 1)
+	}
+	f.put("best", "original 5120", 1)
+	deals := countDeals(t)
+	s := f.open(1)
+	checkEqual(t, *deals, 2)
+	f.must(os.Remove(filepath.Join(f.path, "best"))) // a C that looked at it would write it again
+	for n := 1; n <= 6; n++ {
+		s.press("c")
+		checkEqual(t, *deals, 2+n*(2+3))
+	}
+	_, err := os.Stat(filepath.Join(f.path, "best"))
+	checkEqual(t, os.IsNotExist(err), true)
+	s.quit()
+	checkEqual(t, readText(t, f.path, "best"), "\noriginal 5120")
+}
+
+func TestResume(t *testing.T) {
+	for name, c := range map[string]struct {
+		files []string // name and text, the last played first
+		want  []string
+	}{
+		"no game":            {nil, []string{"Moves: 0\n", "No saved game"}},
+		"only an old one":    {[]string{"old/a.game", cleanSave}, []string{"Moves: 0\n", "No unfinished game", "C continue"}},
+		"only an ended one":  {[]string{"a.game", endedSave}, []string{"Moves: 0\n", "No unfinished game", "C continue"}},
+		"only a won combo":   {[]string{"a.game", readText(t, "testdata", "combo-2048.game")}, []string{"Moves: 0\n", "No unfinished game"}},
+		"behind ended ones":  {[]string{"a.game", endedSave, "b.game", endedSave, "c.game", cleanSave}, []string{"Moves: 7\n", "Saved game 3 of 3"}},
+		"only a damaged one": {[]string{"a.game", "list", "old/b.game", cleanSave}, []string{"Moves: 0\n", "Skipped a.game: not a", "No unfinished game"}},
+		"behind a damaged":   {[]string{"a.game", "list", "b.game", cleanSave}, []string{"Moves: 7\n", "Skipped a.game: not a", "C next game"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			for i := 0; i < len(c.files); i += 2 {
+				f.put(c.files[i], c.files[i+1], i+1)
+			}
+			s := f.openWith(options{rules: originalRules, seed: 9, resume: true})
+			checkHas(t, s.press(""), c.want...)
+			checkEqual(t, s.game.seed == 9, s.game.moves == 0)
+		})
+	}
+}
+
+func TestCStaysOnAGameThatIsNotSaved(t *testing.T) {
+	for keys, log := range map[string]string{"wa": "wa", "cuuuuuu": "wasdwwdsuuuuuuu"} {
+		f := newFolder(t)
+		f.put("a.game", cleanSave, 1)
+		f.put("b.game", cleanHeader+"was", 2)
+		s := f.open(42)
+		s.press(keys[:1])
+		mend := f.block()
+		unsaved := s.press(keys[1:])
+		checkHas(t, unsaved, "Not saved: ")
+		checkLacks(t, unsaved, "\nC ")
+		checkEqual(t, s.press("cc"), unsaved)
+
+		mend()
+		checkLacks(t, s.press("c"), "Not saved")
+		checkEqual(t, slices.Contains(f.logs(), log), true)
+		checkEqual(t, string(s.game.log) != log, true)
+	}
+}
+
+func TestUntouchedGameIsNeverStored(t *testing.T) {
+	f := newFolder(t)
+	s := f.open(7)
+	s.press("rrucr")
+	s.quit()
+	_, err := os.Stat(f.path)
+	checkEqual(t, os.IsNotExist(err), true)
 }
 
 func TestCPassesOverAGameThatAnotherCopyTook(t *testing.T) {
@@ -174,12 +279,31 @@ func TestEndedGameMovesToOldAndBack(t *testing.T) {
 }
 
 func TestGameStaysIfOldCannotBeMade(t *testing.T) {
+	for keys, log := range map[string]string{pinnedGames[0].moves: pinnedGames[0].moves, "wasry": "was"} {
+		f := newFolder(t)
+		f.put("old", "a file in its place", 1)
+		s := f.open(7)
+		screen := s.press(keys)
+		checkHas(t, screen, "Could not move the game to the folder old: not a folder")
+		checkLacks(t, screen, "Not saved")
+		checkHas(t, s.sees(style{language: chinese}), "无法将该局移入 old 文件夹：不是文件夹")
+		checkHas(t, s.press("rc"), fmt.Sprintf("Moves: %d\n", len(log)), "Skipped old: not a folder")
+		f.checkLogs(log)
+	}
+}
+
+func TestQuittingReplaysNoOtherGame(t *testing.T) {
 	f := newFolder(t)
-	f.put("old", "a file in its place", 1)
-	s := f.open(7)
-	checkLacks(t, s.press(pinnedGames[0].moves), "Not saved")
-	checkHas(t, s.press("rc"), "Moves: 250\n")
-	f.checkLogs(pinnedGames[0].moves)
+	s := f.open(42)
+	s.press("was")
+	f.must(os.Remove(f.onlyGame()))
+	f.put("earlier.game", cleanSave, 2) // it goes further, but cannot have come from this game
+	f.put("later.game", cleanHeader+"waw", -2)
+	f.put("old/later.game", endedSave, -2)
+	deals := countDeals(t)
+	checkEqual(t, fmt.Sprint(s.quit().notices), fmt.Sprint([]phrase{saySaved}))
+	checkEqual(t, *deals, 0)
+	f.checkLogs("was", "wasdwwdsu", "waw")
 }
 
 func TestQuittingSavesAGameWhoseFileWasRemoved(t *testing.T) {
@@ -187,9 +311,10 @@ func TestQuittingSavesAGameWhoseFileWasRemoved(t *testing.T) {
 	s := f.open(42)
 	s.press("was")
 	f.must(os.RemoveAll(f.path))
-	f.put("a.game", cleanHeader+"wa", 1)
+	f.put("a.game", cleanHeader+"wa", -1)
+	f.put("damaged.game", cleanHeader+"wasx", -1)
 	s.quit()
-	f.checkLogs("wa", "was")
+	f.checkLogs("wa", "was", "wasx")
 }
 
 func TestSavingFailsAndRecovers(t *testing.T) {
@@ -197,15 +322,12 @@ func TestSavingFailsAndRecovers(t *testing.T) {
 	s := f.open(42)
 	s.press("wa")
 
-	away := folder{t, f.path + ".away"}
-	f.must(os.Rename(f.path, away.path))
-	f.must(os.WriteFile(f.path, nil, 0o600)) // a file in the folder's place stops even root
+	mend := f.block()
 	checkHas(t, s.press("s"), "Moves: 3\n", "Not saved: ")
 	checkHas(t, s.press("dwwd"), "Moves: 7\n", "Not saved: ")
-	away.checkLogs("wa")
 
-	f.must(os.Remove(f.path))
-	f.must(os.Rename(away.path, f.path))
+	mend()
+	f.checkLogs("wa")
 	checkLacks(t, s.press("u"), "Not saved")
 	f.checkLogs("wasdwwdu")
 

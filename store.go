@@ -1,17 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 const (
@@ -21,73 +19,93 @@ const (
 
 // A store is a folder with a file for each unfinished game, the ended and
 // discarded ones in a subfolder, and the bests.
-//
-// Any number of copies of the program can share it without locks. Each appends
-// only to a game file that it made, removes a file only once its game is stored
-// under another name, and writes its game whole if its own file has gone.
-// So a game that another copy took on lives in that copy's log alone, until the
-// first copy's next move.
 type store struct {
-	dir   string // "" if there is no home folder
-	bests map[*ruleSet]int
+	dir, oldDir string // "" if there is no home folder
+	bests       map[*ruleSet]int
 }
 
 // openStore writes nothing: that waits for the first move.
 func openStore(dir string) *store {
 	s := &store{dir: dir}
+	if dir != "" {
+		s.oldDir = filepath.Join(dir, oldFolder)
+	}
 	s.bests, _ = s.readBests()
 	return s
 }
 
-// save brings f up to date with g. After a failure the folder holds what it
-// held before, and the next call makes up for it.
-func (s *store) save(g *game, f *gameFile) error {
-	if f.letters == len(g.log) && f.unchanged() {
-		return nil
+// A listedGame is a file that has a game's name. It may be gone by the time
+// that it is opened.
+type listedGame struct {
+	path   string
+	played time.Time
+}
+
+// listGames returns the games in a folder, the last played first.
+func listGames(dir string) (games []listedGame, err error) {
+	folder, err := openFolder(dir)
+	if err != nil {
+		return nil, err
 	}
-	if !f.extend(g) {
-		if err := s.writeWhole(g, f, ""); err != nil {
-			return err
+	defer folder.Close()
+	files, err := folder.Readdir(-1) // which leaves out a file that vanishes meanwhile
+	for _, file := range files {
+		if isGameName(file.Name()) {
+			games = append(games, listedGame{filepath.Join(dir, file.Name()), file.ModTime()})
 		}
 	}
-	if g.ended() {
-		s.retire(g, f)
-	}
-	return nil
+	slices.SortFunc(games, latestFirst)
+	return games, err
 }
 
-// retire moves g to the old games. If that fails it stays where it was, which
-// loses nothing.
-func (s *store) retire(g *game, f *gameFile) {
-	f.own = false
-	s.writeWhole(g, f, oldFolder)
-	s.keepBests(g)
+// latestFirst goes by the names where a coarse clock ties two games.
+func latestFirst(a, b listedGame) int {
+	if order := b.played.Compare(a.played); order != 0 {
+		return order
+	}
+	return strings.Compare(b.path, a.path)
 }
 
-// writeWhole stores g in a subfolder, and only then gives up its former file.
-func (s *store) writeWhole(g *game, f *gameFile, subfolder string) error {
-	if s.dir == "" {
-		return errNoHome
+// hasGameBesides reports whether there is any game but the one at path.
+func (s *store) hasGameBesides(path string) bool {
+	return folderHasGameBesides(s.dir, path) || folderHasGameBesides(s.oldDir, path)
+}
+
+// It stops at the first, so that start-up does not slow down as games pile up.
+func folderHasGameBesides(dir, path string) bool {
+	folder, err := openFolder(dir)
+	if err != nil {
+		return false
 	}
-	f.close()
-	header := saveHeader(g)
-	if len(header)+len(g.log) > maxFileSize {
-		g.forgetUndone() // no board has room for that many moves to stand
-		f.own = false
+	defer folder.Close()
+	for err == nil {
+		var names []string
+		names, err = folder.Readdirnames(1)
+		for _, name := range names {
+			if isGameName(name) && filepath.Join(dir, name) != path {
+				return true
+			}
+		}
 	}
-	path := newPath(filepath.Join(s.dir, subfolder))
-	if f.own && f.containedIn(g) { // an editor's copy: the game keeps its name
-		path = f.path
+	return false
+}
+
+// openFolder looks first: opening a named pipe would hang, and Windows would
+// call a file in the folder's place missing.
+func openFolder(dir string) (*os.File, error) {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return nil, err
 	}
-	if err := createWhole(path, append([]byte(header), g.log...)); err != nil {
-		return err
+	if !info.IsDir() {
+		return nil, errNotAFolder
 	}
-	if path != f.path {
-		f.removeIfIn(g)
-	}
-	*f = gameFile{path: path, letters: len(g.log), own: subfolder == ""}
-	f.seen, _ = os.Stat(path)
-	return nil
+	return os.Open(dir)
+}
+
+// isGameName leaves out the files that macOS and editors put beside others.
+func isGameName(name string) bool {
+	return strings.HasSuffix(name, gameSuffix) && !strings.HasPrefix(name, ".")
 }
 
 // takenOn reports whether another copy has continued g in a file of its own.
@@ -95,58 +113,12 @@ func (s *store) takenOn(g *game, f *gameFile) bool {
 	if f.letters != len(g.log) || f.unchanged() {
 		return false
 	}
-	unfinished, _ := s.games("", math.MaxInt)
-	old, _ := s.games(oldFolder, math.MaxInt)
-	return slices.ContainsFunc(append(unfinished, old...), func(path string) bool {
-		saved, _, err := readSave(path)
-		return err == nil && path != f.path && saved.continues(g)
+	unfinished, _ := listGames(s.dir)
+	old, _ := listGames(s.oldDir)
+	return slices.ContainsFunc(append(unfinished, old...), func(other listedGame) bool {
+		playedSince := !other.played.Before(f.lastPlayed()) // only those are worth opening
+		return playedSince && other.path != f.path && fileContinues(other.path, g)
 	})
-}
-
-// hasGames stops at the first, so that start-up does not slow down as they pile up.
-func (s *store) hasGames() bool {
-	paths, _ := s.games("", 1)
-	if len(paths) == 0 {
-		paths, _ = s.games(oldFolder, 1)
-	}
-	return len(paths) > 0
-}
-
-// games returns the paths of up to limit games in a subfolder, the last played first.
-func (s *store) games(subfolder string, limit int) (paths []string, err error) {
-	if s.dir == "" {
-		return nil, nil
-	}
-	dir := filepath.Join(s.dir, subfolder)
-	folder, err := os.Open(dir + "/.") // the dot keeps a named pipe from hanging it
-	if err != nil {
-		return nil, err
-	}
-	defer folder.Close()
-	type entry struct {
-		path   string
-		played int64 // a plain number, so that sorting costs little beside listing
-	}
-	var entries []entry
-	for err == nil && len(entries) < limit {
-		var next []fs.FileInfo
-		if next, err = folder.Readdir(1); err == nil && strings.HasSuffix(next[0].Name(), gameSuffix) {
-			entries = append(entries, entry{filepath.Join(dir, next[0].Name()), next[0].ModTime().UnixNano()})
-		}
-	}
-	slices.SortFunc(entries, func(a, b entry) int {
-		if a.played != b.played {
-			return cmp.Compare(b.played, a.played)
-		}
-		return strings.Compare(b.path, a.path)
-	})
-	for _, e := range entries {
-		paths = append(paths, e.path)
-	}
-	if err == io.EOF {
-		err = nil
-	}
-	return paths, err
 }
 
 // readBests takes the maximum for each rule set from lines such as "web 5120".
@@ -195,3 +167,6 @@ func (s *store) appendBest(rules *ruleSet, points int) {
 }
 
 func (s *store) best(g *game) int { return max(s.bests[g.rules], g.mostPoints) }
+
+// beatenBy reports whether g has more points than any game that was kept.
+func (s *store) beatenBy(g *game) bool { return g.mostPoints > s.bests[g.rules] }

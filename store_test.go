@@ -1,9 +1,71 @@
 package main
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 )
+
+func TestGamesThatTieInTimeGoByName(t *testing.T) {
+	f, then := newFolder(t), time.Now()
+	for name, log := range map[string]string{"20260102.game": "wa", "20260103.game": "was", "20260101.game": "w"} {
+		f.put(name, cleanHeader+log, 0)
+		f.date(filepath.Join(f.path, name), then)
+	}
+	s := f.open(1)
+	for _, moves := range []string{"3", "2", "1"} {
+		checkHas(t, s.press("c"), "Moves: "+moves+"\n")
+	}
+}
+
+func TestNamesWithADotAreNoGames(t *testing.T) {
+	f := newFolder(t)
+	for _, name := range []string{"._a.game", ".#b.game", "old/._c.game", "old/.game"} {
+		f.put(name, "\x00\x05\x16\x07", 1)
+	}
+	checkLacks(t, f.open(1).press(""), "C continue")
+	f.put("a.game", cleanSave, 2)
+	f.put("old/c.game", cleanSave, 2)
+	s := f.open(1)
+	screens := s.press("c") + s.press("c")
+	checkHas(t, screens, "Saved game 1 of 1, ", "Old game 1 of 1, ")
+	checkLacks(t, screens, "Skipped")
+}
+
+func TestUnreadableFolderIsReported(t *testing.T) {
+	f := newFolder(t)
+	f.must(os.WriteFile(f.path, nil, 0o600))
+	checkHas(t, f.open(1).press("c"), "Skipped go2048: not a folder", "No saved game")
+	checkHas(t, f.openWith(options{rules: webRules, resume: true}).press(""), "Skipped go2048: not a folder")
+}
+
+func TestFilesVanishWhileTheFolderIsListed(t *testing.T) {
+	f := newFolder(t)
+	f.put("stays.game", cleanSave, 1)
+	name := func(round, n int) string { return filepath.Join(f.path, fmt.Sprint(round, "-", n, ".game")) }
+	for n := range 50 {
+		f.must(os.WriteFile(name(0, n), nil, 0o600))
+	}
+	var renaming atomic.Bool
+	renaming.Store(true)
+	go func() {
+		defer renaming.Store(false)
+		for i := range 20 * 50 {
+			os.Rename(name(i/50, i%50), name(i/50+1, i%50))
+		}
+	}()
+	for renaming.Load() {
+		games, err := listGames(f.path)
+		checkEqual(t, err, nil)
+		checkEqual(t, slices.ContainsFunc(games, func(g listedGame) bool { return filepath.Base(g.path) == "stays.game" }), true)
+		checkEqual(t, openStore(f.path).hasGameBesides(""), true)
+	}
+}
 
 func TestBests(t *testing.T) {
 	f := newFolder(t)
@@ -22,6 +84,10 @@ func TestOpeningAGameRestoresItsPoints(t *testing.T) {
 	s := f.open(1)
 	checkHas(t, s.press("c"), "Merge points: 0 (best 24)")
 	s.quit()
+	checkHas(t, f.open(1).press(""), "(best 24)")
+
+	f.must(os.Remove(filepath.Join(f.path, "best")))
+	checkHas(t, f.open(1).press("cc"), "New game", "(best 24)") // left with C
 	checkHas(t, f.open(1).press(""), "(best 24)")
 }
 

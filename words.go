@@ -53,19 +53,19 @@ var (
 	sayNotSaved   = phrase{"Not saved: ", "未保存："}
 	saySeed       = phrase{"Seed: ", "种子："}
 	saySkipped    = phrase{"Skipped %s: %s", "已跳过 %s：%s"}
+	sayNotMoved   = phrase{"Could not move the game to the folder %s: %s", "无法将该局移入 %s 文件夹：%s"}
 	saySaved      = phrase{"Game saved. To continue, start again and press C, or use -continue.", "游戏已保存。再次启动后按C键，或使用 -continue，即可继续。"}
 	sayNoTerminal = phrase{
 		"go2048: stdin is not a terminal, so keys do not arrive as you press them.\nRun the game in a terminal (ssh -t, docker run -it, winpty), or pipe moves in.",
 		"go2048：标准输入不是终端，按键无法即时送达。\n请在终端中运行（ssh -t、docker run -it、winpty），或通过管道输入操作。",
 	}
 
-	sayPlace         = phrase{"Saved game %d of %d", "存档 %d，共 %d 个"}
-	sayLastEnded     = phrase{"Last finished game", "最近结束的一局"}
-	sayLastDiscarded = phrase{"Last discarded game", "最近放弃的一局"}
-	sayNewGame       = phrase{"New game", "新游戏"}
-	sayNoSave        = phrase{"No saved game", "没有存档"}
-	sayNoOtherSave   = phrase{"No other saved game", "没有其他存档"}
-	sayNoUnfinished  = phrase{"No unfinished game", "没有未完成的存档"}
+	saySavedGame    = phrase{"Saved game %d of %d, %s", "存档 %d，共 %d 个，%s"}
+	sayOldGame      = phrase{"Old game %d of %d, %s", "旧存档 %d，共 %d 个，%s"}
+	sayNewGame      = phrase{"New game", "新游戏"}
+	sayNoSave       = phrase{"No saved game", "没有存档"}
+	sayNoOtherSave  = phrase{"No other saved game", "没有其他存档"}
+	sayNoUnfinished = phrase{"No unfinished game", "没有未完成的存档"}
 
 	helpMove        = phrase{"Arrows move", "方向键 移动"}
 	helpMoveAndUndo = phrase{"Arrows move   U undo", "方向键 移动   U 撤销"}
@@ -79,6 +79,7 @@ var (
 // Why a game cannot be saved, or a saved game opened.
 var (
 	errNoHome      = phrase{"no home folder", "没有主目录"}
+	errNotAFolder  = phrase{"not a folder", "不是文件夹"}
 	errNotAFile    = phrase{"not a regular file", "不是普通文件"}
 	errTooLarge    = phrase{"over 10 MiB", "超过 10 MiB"}
 	errNotASave    = phrase{"not a go2048 save in UTF-8", "不是 UTF-8 编码的 go2048 存档"}
