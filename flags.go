@@ -43,6 +43,7 @@ Keys, in either case:
 
 // options is what the command line asks for.
 type options struct {
+	keyboard    bool // stdin is a terminal
 	rules       *ruleSet
 	seed        uint64
 	resume      bool
@@ -55,7 +56,7 @@ type options struct {
 
 // parseFlags reads the command line. Only games played at a keyboard are saved.
 func parseFlags(args []string, keyboard bool) (options, error) {
-	opts := options{rules: originalRules, seed: rand.Uint64(), save: true, folder: saveFolder()}
+	opts := options{keyboard: keyboard, rules: originalRules, seed: rand.Uint64(), save: true, folder: saveFolder()}
 	var showVersion bool
 	flags := flag.NewFlagSet("go2048", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)

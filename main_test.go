@@ -424,6 +424,13 @@ Merge points: 8
 	}
 }
 
+func TestPipedUndoLeavesARestart(t *testing.T) {
+	stdout, _, _ := piped(t, "wasdryu", "go2048", "-seed", "7")
+	lines := strings.SplitAfter(stdout, "\n")
+	checkEqual(t, strings.Join(lines[7*14:], ""), strings.Join(lines[6*14:7*14], ""))
+	checkHas(t, lines[7*14+10], "Moves: 0")
+}
+
 func TestPipedRunsEnd(t *testing.T) {
 	for script, last := range map[string]string{
 		"go2048 </dev/null 2>&-":                      "Empty cells: 14\n\nMerge points: 0\n",

@@ -23,13 +23,14 @@ const minWidth, minHeight = 33, 12
 
 // A view is the state that a frame shows.
 type view struct {
-	game     *game
-	asking   bool // the restart question is open
-	saving   bool
-	best     int    // the most merge points under the game's rules, where saving is on
-	helpForC phrase // empty unless C is on offer
-	notSaved error
-	notices  []phrase
+	game          *game
+	asking        bool // the restart question is open
+	undoesRestart bool // U takes the restart back
+	saving        bool
+	best          int    // the most merge points under the game's rules, where saving is on
+	helpForC      phrase // empty unless C is on offer
+	notSaved      error
+	notices       []phrase
 }
 
 // A style is the way that frames are drawn.
@@ -246,6 +247,8 @@ func (r *renderer) help(v view) {
 		return
 	case v.game.ended():
 		r.addRow(r.say(helpUndo))
+	case v.undoesRestart:
+		r.addRow(r.say(helpUndoRestart))
 	case v.game.moves == 0:
 		r.addRow(r.say(helpMove))
 	default:

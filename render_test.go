@@ -158,7 +158,7 @@ func TestOutsideTextIsMadeHarmless(t *testing.T) {
 func TestNoticesFitTheGrid(t *testing.T) {
 	for _, notice := range []phrase{
 		saySavedGame.with(10000, 10000, ""), sayOldGame.with(10000, 10000, ""), sayNewGame, sayNoOtherSave, sayNoUnfinished,
-		helpNext, sayTooSmall.with(33, 12), phrase{"%s%d", "%s%d"}.with(saySeed, uint64(math.MaxUint64)),
+		helpNext, helpUndoRestart, sayTooSmall.with(33, 12), phrase{"%s%d", "%s%d"}.with(saySeed, uint64(math.MaxUint64)),
 	} {
 		checkLacks(t, notice[chinese], notice[english])
 		for _, text := range notice {

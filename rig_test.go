@@ -181,7 +181,10 @@ type player struct {
 	screen view
 }
 
-func newPlayer(opts options) *player { return &player{session: newSession(opts)} }
+func newPlayer(opts options) *player {
+	opts.keyboard = true
+	return &player{session: newSession(opts)}
+}
 
 // press types keys and returns the screen that results. A question that is left
 // open on it is then cancelled.

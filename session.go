@@ -24,6 +24,8 @@ type sitting struct {
 // A session is one run of the program: the game in view, and what becomes of it.
 type session struct {
 	sitting
+	keyboard   bool     // a person plays, not a pipe
+	restarted  *sitting // the game that R left, until any game is played on
 	rules      *ruleSet // of a new game; a continued one keeps its own
 	store      *store   // nil where saving is off
 	othersKept bool     // the store had another game, when last seen
@@ -31,7 +33,7 @@ type session struct {
 }
 
 func newSession(opts options) *session {
-	s := &session{rules: opts.rules}
+	s := &session{keyboard: opts.keyboard, rules: opts.rules}
 	if opts.save {
 		s.store = openStore(opts.folder)
 	}
@@ -48,7 +50,7 @@ func (s *session) show(next sitting) {
 }
 
 func (s *session) view() view {
-	v := view{game: s.game, notSaved: s.notSaved, notices: s.notices, helpForC: s.helpForC()}
+	v := view{game: s.game, notSaved: s.notSaved, notices: s.notices, helpForC: s.helpForC(), undoesRestart: s.undoesRestart()}
 	if s.store != nil {
 		v.saving, v.best = true, s.store.best(s.game)
 	}
@@ -71,6 +73,10 @@ func (s *session) move(edge direction) {
 }
 
 func (s *session) undo() {
+	if s.undoesRestart() {
+		s.takeRestartBack()
+		return
+	}
 	undone := s.game.undo()
 	if undone {
 		s.changed()
@@ -79,7 +85,7 @@ func (s *session) undo() {
 
 // changed follows each move and undo, before any frame shows it.
 func (s *session) changed() {
-	s.played, s.notices = true, nil
+	s.played, s.restarted, s.notices = true, nil, nil
 	s.save()
 }
 
@@ -88,7 +94,20 @@ func (s *session) restart() {
 	if s.hasGameToStore() {
 		s.retire()
 	}
+	if len(s.game.log) > 0 || s.restarted == nil { // a second R must not bury the game that the first left
+		left := s.sitting
+		s.restarted = &left
+	}
 	s.show(sitting{game: newGame(s.rules, rand.Uint64())})
+}
+
+// undoesRestart is false in a pipe, where a bot's U on an opening does nothing.
+func (s *session) undoesRestart() bool { return s.keyboard && s.restarted != nil && s.round == nil }
+
+func (s *session) takeRestartBack() {
+	s.show(*s.restarted)
+	s.restarted, s.notices = nil, nil
+	s.save()
 }
 
 // hasGameToStore is false of an untouched game: nothing is written before the first move.

@@ -22,6 +22,7 @@ func TestHelpNamesOnlyKeysThatAct(t *testing.T) {
 		{"r", "Discard this game? (Y/N)\nMerge points: 0\nY new game    Other keys cancel"},
 		{"rnu", "\nMerge points: 0\nArrows move\nR restart     Esc quit"},
 		{pinnedGames[0].moves, "Game over, press Q to quit\nMerge points: 2880\nU undo\nR restart     Esc quit"},
+		{"r", "\nMerge points: 0\nArrows move   U undo restart\nR restart     Esc quit"},
 	} {
 		checkEqual(t, belowFigures(s.press(step.keys)), step.want)
 	}
@@ -60,6 +61,59 @@ func TestRestart(t *testing.T) {
 			t.Error("the new game has the first game's seed")
 		}
 	}
+}
+
+func TestUndoTakesARestartBack(t *testing.T) {
+	for _, c := range []struct{ before, restart string }{
+		{"", "r"}, {"wasd", "ry"}, {"wasd", "ryrr"}, {"wasd", "ry\x0c"}, {pinnedGames[0].moves, "r"},
+	} {
+		for _, s := range []*player{newPlayer(options{rules: originalRules, seed: 7}), newFolder(t).open(7)} {
+			before := s.press(c.before)
+			checkHas(t, s.press(c.restart), "Moves: 0\n", "U undo restart")
+			checkEqual(t, s.press("u"), before)
+		}
+	}
+}
+
+func TestRestartTakenBackRefilesTheGame(t *testing.T) {
+	f := newFolder(t)
+	s := f.open(7)
+	checkHas(t, s.press("wasdry"+"c"), "Moves: 4\n", "Old game 1 of 1")
+	checkLacks(t, s.sees(style{}), "undo restart")
+	checkHas(t, s.press("c"), "New game", "U undo restart")
+	checkHas(t, s.press("u"), "Moves: 4\n")
+	f.checkLogs("wasd")
+	f.old().checkLogs()
+
+	checkHas(t, s.press(pinnedGames[0].moves[4:]+"ru"), "Game over")
+	f.checkLogs()
+	f.old().checkLogs(pinnedGames[0].moves)
+
+	// Played on by way of C, the game in memory is out of date.
+	checkLacks(t, s.press("r"+"cuc"), "undo restart")
+	checkHas(t, s.press("u"), "Moves: 0\n")
+	f.checkLogs(pinnedGames[0].moves + "u")
+}
+
+func TestRestartTakenBackWhileSavingFails(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", cleanSave, 1)
+	f.put("b.game", cleanHeader+"was", 2)
+	s := f.open(7)
+	s.press("cry")
+	mend := f.block()
+	checkHas(t, s.press("uc"), "Moves: 7\n", "Not saved: ")
+	mend()
+	checkHas(t, s.press("c"), "Saved game 2 of 2") // the round goes on
+	f.checkLogs("was", "wasdwwdsu")
+	f.old().checkLogs()
+}
+
+func TestHeldUndoStopsAtTheNewOpening(t *testing.T) {
+	s := newPlayer(options{rules: originalRules, seed: 7})
+	opening := s.press("wasdry")
+	screen := s.press("wasd" + strings.Repeat("u", 10))
+	checkEqual(t, screen, strings.Replace(opening, "   U undo restart", "", 1))
 }
 
 func TestWinAndBlockInOneMove(t *testing.T) {

@@ -66,7 +66,7 @@ type terminal struct {
 func openTerminal(opts options) (t *terminal, err error) {
 	restoreConsole, obeysCodes := setUpConsole()
 	display := term.IsTerminal(stdout) && obeysCodes && os.Getenv("TERM") != "dumb"
-	t = &terminal{keyboard: hasKeyboard(), restoreConsole: restoreConsole}
+	t = &terminal{keyboard: opts.keyboard, restoreConsole: restoreConsole}
 	t.fullScreen = t.keyboard && display
 	t.unheard = !t.keyboard
 	t.decoder.doubleByte = doubleByteLocale()

@@ -69,6 +69,7 @@ var (
 
 	helpMove        = phrase{"Arrows move", "方向键 移动"}
 	helpMoveAndUndo = phrase{"Arrows move   U undo", "方向键 移动   U 撤销"}
+	helpUndoRestart = phrase{"Arrows move   U undo restart", "方向键 移动   U 撤销重新开始"}
 	helpUndo        = phrase{"U undo", "U 撤销"}
 	helpLeave       = phrase{"R restart     Esc quit", "R 重新开始    Esc 退出"}
 	helpContinue    = phrase{"C continue a saved game", "C 继续已保存的游戏"}
