@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A key is what a key press means to the game.
@@ -19,7 +20,8 @@ type key int
 
 const (
 	noKey    key = iota // part of a sequence, a paste or a terminal's report
-	keyOther            // a press that has no meaning of its own
+	keyText             // a printable character that has no meaning of its own
+	keyOther            // any other such press
 	keyUp
 	keyDown
 	keyRight
@@ -36,6 +38,7 @@ const (
 const (
 	bell = 0x07
 	esc  = 0x1b
+	del  = 0x7f
 	ctrl = 0x1f // a letter ANDed with this is the byte that it sends with Ctrl
 
 	// Esc is also the first byte of every arrow: only silence tells them apart.
@@ -62,18 +65,19 @@ var arrowKeys = [...]key{keyUp, keyDown, keyRight, keyLeft}
 type decoderState int
 
 const (
-	betweenKeys    decoderState = iota
-	afterEsc                    // ESC
-	afterTwoEscs                // ESC ESC
-	inCSI                       // ESC [
-	inSS3                       // ESC O
-	beforeLastByte              // ESC [ [, or half a double-byte character
-	inMouse                     // ESC [ M
-	inPaste                     // ESC [ 200 ~
-	replyBegun                  // ESC ] or its like: a terminal's reply, or Alt with that key
-	replyPaused                 // the same and a pause, so more likely Alt
-	inReply                     // the reply's text
-	replyEnding                 // ESC in that text
+	betweenKeys  decoderState = iota
+	afterEsc                  // ESC
+	afterTwoEscs              // ESC ESC
+	inCSI                     // ESC [
+	inSS3                     // ESC O
+	inLinuxKey                // ESC [ [
+	inCharacter               // half a double-byte character
+	inMouse                   // ESC [ M
+	inPaste                   // ESC [ 200 ~
+	replyBegun                // ESC ] or its like: a terminal's reply, or Alt with that key
+	replyPaused               // the same and a pause, so more likely Alt
+	inReply                   // the reply's text
+	replyEnding               // ESC in that text
 )
 
 // A decoder turns bytes into keys. It takes them one at a time, so it makes
@@ -90,23 +94,24 @@ func (d *decoder) feed(b byte) key {
 	switch d.state {
 	case afterEsc, afterTwoEscs, replyEnding:
 		return d.feedEscaped(b)
-	case inCSI, inSS3, beforeLastByte:
+	case inCSI, inSS3, inLinuxKey, inCharacter:
 		if b >= ' ' { // a control byte breaks the sequence off, and counts
 			return d.feedSequence(b)
 		}
 	case inMouse:
-		if d.count++; d.count == 3 {
+		d.count++
+		if d.count == 3 {
 			d.enter(betweenKeys)
 		}
 		return noKey
 	case inPaste:
 		return d.feedPaste(b)
 	case replyBegun, inReply:
-		if b >= ' ' || byteKey(b) == keyOther { // Ctrl-C and its like break it off
+		if b >= ' ' || !isGameKey(b) { // Ctrl-C and its like break it off
 			return d.feedReply(b)
 		}
 	case replyPaused:
-		if b != esc && byteKey(b) == keyOther {
+		if b != esc && !isGameKey(b) {
 			return d.feedReply(b)
 		}
 	}
@@ -150,7 +155,7 @@ func (d *decoder) feedFirst(b byte) key {
 	case b == esc:
 		return d.enter(afterEsc)
 	case b > 0x80 && d.doubleByte:
-		return d.enter(beforeLastByte)
+		return d.enter(inCharacter)
 	}
 	d.enter(betweenKeys)
 	return byteKey(b)
@@ -172,7 +177,7 @@ func (d *decoder) feedEscaped(b byte) key {
 	case strings.IndexByte("]P_^X", b) >= 0:
 		return d.enter(replyBegun)
 	case b > 0x80 && d.doubleByte:
-		return d.enter(beforeLastByte)
+		return d.enter(inCharacter)
 	}
 	d.enter(betweenKeys)
 	return keyOther // Alt with a key
@@ -194,6 +199,8 @@ func (d *decoder) feedSequence(b byte) key {
 		return d.endCSI(params, b)
 	case inSS3:
 		return namedKey(params, b)
+	case inCharacter:
+		return keyText
 	}
 	return keyOther
 }
@@ -201,7 +208,7 @@ func (d *decoder) feedSequence(b byte) key {
 func (d *decoder) endCSI(params []byte, final byte) key {
 	switch string(params) + string(final) {
 	case "[": // F1 to F5 on the Linux console, ending in A to E
-		return d.enter(beforeLastByte)
+		return d.enter(inLinuxKey)
 	case "M": // xterm's first mouse report: three raw bytes follow
 		return d.enter(inMouse)
 	case "200~":
@@ -242,8 +249,13 @@ func byteKey(b byte) key {
 	if 'A' <= b && b <= 'Z' {
 		b += 'a' - 'A'
 	}
-	return cmp.Or(byteKeys[b], keyOther)
+	if b < ' ' || b == del || !utf8.RuneStart(b) { // a character is text once, at its first byte
+		return cmp.Or(byteKeys[b], keyOther)
+	}
+	return cmp.Or(byteKeys[b], keyText)
 }
+
+func isGameKey(b byte) bool { return byteKey(b) != keyText && byteKey(b) != keyOther }
 
 // namedKey returns the key that a whole sequence stands for.
 func namedKey(params []byte, final byte) key {
@@ -276,6 +288,8 @@ func codeKey(code, modifiers int) key {
 		return [...]key{keyLeft, keyRight, keyUp, keyDown}[code-57417]
 	case 57441 <= code && code <= 57454: // Shift and its like alone, as before a capital Y
 		return noKey
+	case held == 0 && code > '~' && unicode.IsPrint(rune(code)):
+		return keyText
 	case held != 0 || code > '~':
 		return keyOther
 	case code == esc:

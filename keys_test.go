@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -19,15 +20,15 @@ func decode(d *decoder, input string) (keys []key) {
 }
 
 func meaningful(keys []key) []key {
-	return slices.DeleteFunc(keys, func(k key) bool { return k == keyOther })
+	return slices.DeleteFunc(keys, func(k key) bool { return k == keyOther || k == keyText })
 }
 
 // wholeKeys lists complete inputs by what they mean.
 var wholeKeys = map[key][]string{
 	keyUp:       {"w", "W", "k", "K", "\x1b[A", "\x1bOA", "\x1b[1;5A", "\x1b\x1b[A", "\x1b\x1bOA", "\x1b[a", "\x1bOa", "\x1b[119u", "\x1b[119:87;2u", "\x1b[27;2;87~", "\x1b[1;129:2A", "\x1b[57419u"},
-	keyDown:     {"s", "S", "j", "J", "\x1b[B", "\x1bOB", "\x1b[1;2B", "\x1b\x1b[B", "\x1b[b", "\x1bOb"},
-	keyRight:    {"d", "D", "l", "L", "\x1b[C", "\x1bOC", "\x1b[1;3C", "\x1b\x1b[C", "\x1b[c", "\x1bOc"},
-	keyLeft:     {"a", "A", "h", "H", "\x1b[D", "\x1bOD", "\x1b[1;10D", "\x1b\x1b[D", "\x1b[d", "\x1bOd", "\x1bO5D"},
+	keyDown:     {"s", "S", "j", "J", "\x1b[B", "\x1bOB", "\x1b[1;2B", "\x1b[57420u", "\x1b\x1b[B", "\x1b[b", "\x1bOb"},
+	keyRight:    {"d", "D", "l", "L", "\x1b[C", "\x1bOC", "\x1b[1;3C", "\x1b[57418u", "\x1b\x1b[C", "\x1b[c", "\x1bOc"},
+	keyLeft:     {"a", "A", "h", "H", "\x1b[D", "\x1bOD", "\x1b[1;10D", "\x1b[57417u", "\x1b\x1b[D", "\x1b[d", "\x1bOd", "\x1bO5D"},
 	keyQuit:     {"q", "Q", "\x03", "\x04", "\x1c", "\x1b[27u", "\x1b[27;129u", "\x1b[99;5u", "\x1b[99;69:1u", "\x1b[27;5;99~", "\x1b[92;5u", "\x1b[113;65u"},
 	keyUndo:     {"u", "U"},
 	keyRestart:  {"r", "R"},
@@ -35,17 +36,18 @@ var wholeKeys = map[key][]string{
 	keyContinue: {"c", "C"},
 	keySuspend:  {"\x1a", "\x1b[122;5u", "\x1b[27;5;122~"},
 	keyRedraw:   {"\x0c", "\x1b[108;5u"},
+	keyText:     {" ", "n", "T", "?", "~", "\xff", "\x1b[116u", "\x1b[375u", "\x1b[27;2;63~"},
 	keyOther: slices.Concat(
 		[]string{"\x1bOQ", "\x1bOS", "\x1bO2Q", "\x1bO1;2S", "\x1b[15~", "\x1b[1;2Q", "\x1b[H"}, // function keys
 		withFinals("\x1b[[", 'A', 'E'),                // the same on the Linux console
 		[]string{"\x1b[3$", "\x1b[3^", "\x1b\x1b[3~"}, // Delete in rxvt
 		withFinals("\x1bO", 'j', 'y'),                 // the keypad
 		withFinals("\x1b", 'a', 'z'),                  // Alt with a letter
-		[]string{"\x00", "\x13", "\r", "\n", "\t", "\x7f", " ", "n", "\xff"},
-		[]string{"\x1b[?1;2c", "\x1b[0c", "\x1b[?1A", "\x1b[" + strings.Repeat("1", 100) + "A"}, // not arrows
-		[]string{"\x1b[?2026;2$y", "\x1b[4;2$y", "\x1b[?1u", "\x1b[12;5R"},                      // replies
-		[]string{"\x1b[113;3u", "\x1b[27;3;113~", "\x1b[99;9u", "\x1b[119;5u", "\x1b[35;5u"},    // with Alt, Super or Ctrl
-		[]string{"\x1b[u", "\x1b[375u", "\x1b[18446744073709551735u", "\x1b[28;5;99~"},          // no such key
+		[]string{"\x00", "\x13", "\r", "\n", "\t", "\x7f", "\x80"},
+		[]string{"\x1b[?1;2c", "\x1b[0c", "\x1b[?1A", "\x1b[" + strings.Repeat("1", 100) + "A"},         // not arrows
+		[]string{"\x1b[?2026;2$y", "\x1b[4;2$y", "\x1b[?1u", "\x1b[12;5R"},                              // replies
+		[]string{"\x1b[113;3u", "\x1b[27;3;113~", "\x1b[99;9u", "\x1b[119;5u", "\x1b[35;5u"},            // with Alt, Super or Ctrl
+		[]string{"\x1b[u", "\x1b[57376u", "\x1b[375;3u", "\x1b[18446744073709551735u", "\x1b[28;5;99~"}, // no such key
 	),
 	noKey: {
 		"\x1b[200~\x1b[201~", "\x1b[200~wasd q\x03\x1b[A\x1b[201\x1b\x1b[201~", // pastes
@@ -146,6 +148,11 @@ func TestKeysInARow(t *testing.T) {
 			t.Errorf("%q gives %v, want %v", input, got, want)
 		}
 	}
+}
+
+func TestACharacterIsTextOnce(t *testing.T) {
+	checkEqual(t, fmt.Sprint(decode(&decoder{}, "上")), fmt.Sprint([]key{keyText, keyOther, keyOther}))
+	checkEqual(t, fmt.Sprint(decode(&decoder{doubleByte: true}, "\xc9\xcf")), fmt.Sprint([]key{keyText}))
 }
 
 func TestHalfACharacterIsNoLetter(t *testing.T) {

@@ -51,7 +51,7 @@ func TestNoKeyOfABurstIsLost(t *testing.T) {
 
 func TestKeysSplitAcrossReads(t *testing.T) {
 	t.Parallel()
-	inputs := slices.Concat(wholeKeys[keyUp], wholeKeys[keyOther], wholeKeys[noKey], wholeKeys[keyLeft], wholeKeys[keyDown], wholeKeys[keyRight])
+	inputs := slices.Concat(wholeKeys[keyUp], wholeKeys[keyText], wholeKeys[keyOther], wholeKeys[noKey], wholeKeys[keyLeft], wholeKeys[keyDown], wholeKeys[keyRight])
 	inputs = slices.DeleteFunc(inputs, func(input string) bool { return len(input) > 50 })
 	input := strings.Join(inputs, "")
 	whole, _, _ := piped(t, input, "go2048", "-seed", "42")
@@ -585,13 +585,42 @@ func TestEndedGameComesBack(t *testing.T) {
 }
 
 func TestTypingIntoTheWrongWindow(t *testing.T) {
-	f := newFolder(t)
-	c := f.start("-seed", "42").send("wasdwwdsu").expect("Moves: 7\n")
-	c.send("very").expect("Moves: 0\n").send("c").expect("Moves: 7\n", "Old game 1 of 1, ")
-	c.send("Sorry, I was very busy; hurry up and carry every crate.\rq").finish(0)
-	if logs := append(f.logs(), f.old().logs()...); !slices.ContainsFunc(logs, func(log string) bool { return strings.HasPrefix(log, "wasdwwdsu") }) {
-		t.Errorf("the game is not among %q", logs)
+	for _, words := range []string{
+		"let's try that, everything looks fine", "Sorry, I was very busy; hurry up and carry every crate.\r", "yc", "上ry",
+	} {
+		f := newFolder(t)
+		f.put("a.game", cleanSave, 1)
+		checkHas(t, f.start("-seed", "7").send("w"+words+"q").finish(0), "Seed: 7\n")
+		checkEqual(t, readText(t, f.path, "a.game"), cleanSave)
+		f.old().checkLogs()
 	}
+
+	f := newFolder(t)
+	f.put("a.game", cleanHeader+"was", 1)
+	f.put("b.game", cleanSave, 2)
+	f.put("c.game", cleanSave, 3)
+	f.start().send("can you check the logs?q").finish(0) // only the first C acts
+	checkEqual(t, readText(t, f.path, "b.game")+readText(t, f.path, "c.game"), cleanSave+cleanSave)
+}
+
+func TestOnlyRAndCWaitAfterText(t *testing.T) {
+	t.Parallel()
+	c := newFolder(t).start("-seed", "42")
+	c.send("xwxaxu").expect("Moves: 1\n").send("xs").expect("Moves: 2\n")
+	time.Sleep(time.Second)
+	c.send("rnrnry").expect("Moves: 0\n", "U undo restart") // an answer holds nothing back
+	checkHas(t, c.send("\r\x1bOPc").expect("Old game 1 of 1").send("xq").finish(0), "Moves: 2\n")
+
+	plain := start(t, "TERM=dumb", "go2048", "-seed", "42").ready()
+	plain.send("wxr").expect("Discard this game?")
+}
+
+func TestTextHoldsBackForASecond(t *testing.T) {
+	screen, typed := terminal{fullScreen: true}, time.Now()
+	screen.isPartOfWords(keyText, typed)
+	checkEqual(t, screen.isPartOfWords(keyRestart, typed.Add(999*time.Millisecond)), true)
+	checkEqual(t, screen.isPartOfWords(keyContinue, typed.Add(999*time.Millisecond)), true)
+	checkEqual(t, screen.isPartOfWords(keyRestart, typed.Add(time.Second)), false)
 }
 
 func TestSixteenSavedGames(t *testing.T) {

@@ -55,6 +55,7 @@ type terminal struct {
 	unread   []byte
 	unheard  bool // stdin is no terminal, and no byte has come from it
 	decoder  decoder
+	lastText time.Time // when a character last meant nothing to the game
 
 	renderer renderer
 	view     view
@@ -164,8 +165,10 @@ func (t *terminal) suspend() {
 // nextKey waits for a key that the game should act on.
 func (t *terminal) nextKey() key {
 	for t.err == nil {
-		switch k := t.decode(); {
+		k := t.decode()
+		switch {
 		case k == noKey:
+		case t.isPartOfWords(k, time.Now()):
 		case !t.hidden:
 			return k
 		// A board that the player cannot see takes no keys, and no answer.
@@ -178,6 +181,18 @@ func (t *terminal) nextKey() key {
 		}
 	}
 	return keyQuit
+}
+
+// isPartOfWords holds R and C back for a second after a character that meant
+// nothing, so that words meant for another window do not swap the game.
+func (t *terminal) isPartOfWords(k key, now time.Time) bool {
+	if !t.fullScreen || t.view.asking {
+		return false
+	}
+	if k == keyText || k == keyYes {
+		t.lastText = now
+	}
+	return (k == keyRestart || k == keyContinue) && now.Sub(t.lastText) < time.Second
 }
 
 // decode takes one step toward a key. It draws only when no input is left, so
