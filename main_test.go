@@ -49,6 +49,14 @@ func TestNoKeyOfABurstIsLost(t *testing.T) {
 	checkHas(t, c.finish(0), "Moves: 250\n", "Merge points: 2880")
 }
 
+func TestKeysOfOneReadShareAFrame(t *testing.T) {
+	c := start(t, "go2048", "-seed", "7").ready()
+	c.send(pinnedGames[0].moves[:100]).expect("Moves: 100\n").send("q").finish(0)
+	if frames := strings.Count(c.output.String(), "┌"); frames > 10 { // the terminal may split a write
+		t.Errorf("a burst of 100 keys drew %d frames", frames)
+	}
+}
+
 func TestKeysSplitAcrossReads(t *testing.T) {
 	t.Parallel()
 	inputs := slices.Concat(wholeKeys[keyUp], wholeKeys[keyText], wholeKeys[keyOther], wholeKeys[noKey], wholeKeys[keyLeft], wholeKeys[keyDown], wholeKeys[keyRight])
@@ -394,6 +402,16 @@ func TestDumbTerminal(t *testing.T) {
 	start(t, f.env(), "TERM=dumb", "go2048").expect("C continue a saved game").send("c").expect("Moves: 1\n")
 }
 
+func TestPlainStdoutHasFramesAlone(t *testing.T) {
+	var frames strings.Builder
+	cmd := command(t, "go2048", "-seed", "42")
+	cmd.Stdout = &frames
+	c := newTTY(t, windowSize{}).start(cmd)
+	waitFor(t, "raw mode", func() bool { return c.modes() != c.firstModes })
+	checkHas(t, c.send("wq").finish(0), "Seed: 42\nGame saved")
+	checkEqual(t, strings.Count(frames.String(), "\n"), 2*14)
+}
+
 func TestPlainFrames(t *testing.T) {
 	const afterWASD = `┌-------┬-------┬-------┬-------┐
 │       │       │       │2      │
@@ -502,6 +520,10 @@ func TestGamesDifferWithoutASeed(t *testing.T) {
 	}
 }
 
+func TestSeedIsDecimal(t *testing.T) {
+	checkHas(t, start(t, "go2048", "-seed", "010").ready().send("q").finish(0)+"\n", "Seed: 10\n")
+}
+
 func TestBadFlags(t *testing.T) {
 	for args, want := range map[string][]string{
 		"-size 5":                    {"-size", "-rules original|combo|web"},
@@ -510,6 +532,7 @@ func TestBadFlags(t *testing.T) {
 		"-color red":                 {`"red"`, "-color: want auto, always or never"},
 		"-seed -1":                   {`"-1"`, "-seed: want a whole number"},
 		"-seed 18446744073709551616": {"from 0 to 18446744073709551615"},
+		"-seed 0x10":                 {`"0x10"`, "-seed: want a whole number"},
 		"-seed":                      {"needs an argument: -seed"},
 		"-save=maybe":                {`"maybe"`, "-save: want true or false"},
 		"-save false":                {`unexpected argument "false"`},
@@ -703,21 +726,16 @@ func TestFailingWritesKeepTheEarlierSave(t *testing.T) {
 }
 
 // BenchmarkKeyToFrame times a key to the last byte of its frame, in colour and
-// with saving, beside cat echoing the same key. GO2048_OTHER may name another
-// build to run beside them.
+// with saving, beside cat echoing the same key.
 func BenchmarkKeyToFrame(b *testing.B) {
 	moves := mustParse(b, readText(b, "testdata", "web-8192.game")).log[:1000]
 	cat := start(b, "cat")
 	_, err := term.MakeRaw(int(cat.master.Fd()))
 	cat.must(err)
-	builds := map[string]string{"game": binary}
-	if other := os.Getenv("GO2048_OTHER"); other != "" {
-		builds["other"] = other
-	}
 	times := timings{}
 	for range b.N {
 		games := map[string]*tty{}
-		for name, build := range builds {
+		for name, build := range builds() {
 			games[name] = startGame(b, build, "-rules", "web", "-seed", "5")
 		}
 		for _, letter := range moves {
@@ -745,16 +763,40 @@ func BenchmarkStartUp(b *testing.B) {
 	times.report(b, "none")
 }
 
-// BenchmarkC times the first C, which lists the games.
+// BenchmarkC times the first C, which lists the games, and the second.
 func BenchmarkC(b *testing.B) {
 	folders := map[string]folder{"1000": fullFolder(b, 1000), "10000": fullFolder(b, 10_000)}
 	times := timings{}
 	for range 20 * b.N {
-		for name, f := range folders {
-			c := startGame(b, f.env(), "go2048")
-			times.take(name, func() { c.exchange("c", eraseScreen) })
-			c.close()
+		for size, f := range folders {
+			for name, build := range builds() {
+				c := startGame(b, f.env(), build)
+				times.take(name+"-first-of-"+size, func() { c.exchange("c", eraseScreen) })
+				times.take(name+"-second-of-"+size, func() { c.exchange("c", eraseScreen) })
+				c.close()
+			}
 		}
 	}
-	times.report(b, "1000")
+	times.report(b, "")
+}
+
+// BenchmarkQuit times quitting after the game's file was removed, when the
+// program must look whether another copy has taken the game on.
+func BenchmarkQuit(b *testing.B) {
+	f, times := fullFolder(b, 10_000), timings{}
+	removeNewGames := func() {
+		paths, _ := filepath.Glob(filepath.Join(f.path, "2*.game"))
+		for _, path := range paths {
+			f.must(os.Remove(path))
+		}
+	}
+	for range 5 * b.N {
+		for name, build := range builds() {
+			c := startGame(b, f.env(), build, "-seed", "7")
+			c.exchange("w", eraseScreen)
+			removeNewGames()
+			times.take(name, func() { c.send("q").finish(0) })
+		}
+	}
+	times.report(b, "")
 }

@@ -255,7 +255,7 @@ func (t timings) take(name string, f func()) {
 	t[name] = append(t[name], time.Since(start))
 }
 
-// report gives each median, and its ratio to that of base.
+// report gives each median, and its ratio to that of base, if one is named.
 func (t timings) report(b *testing.B, base string) {
 	median := func(name string) float64 {
 		slices.Sort(t[name])
@@ -263,11 +263,20 @@ func (t timings) report(b *testing.B, base string) {
 	}
 	for name := range t {
 		b.ReportMetric(median(name), name+"-µs")
-		if name != base {
+		if base != "" && name != base {
 			b.ReportMetric(median(name)/median(base), name+"/"+base)
 		}
 	}
 	b.ReportMetric(0, "ns/op")
+}
+
+// builds returns the programs to time. GO2048_OTHER may name a second one.
+func builds() map[string]string {
+	programs := map[string]string{"game": binary}
+	if other := os.Getenv("GO2048_OTHER"); other != "" {
+		programs["other"] = other
+	}
+	return programs
 }
 
 var replyBuffer = make([]byte, 1<<16)
@@ -293,7 +302,7 @@ func startGame(b *testing.B, words ...string) *tty {
 func fullFolder(b *testing.B, games int) folder {
 	f := newFolder(b)
 	for n := range games {
-		name := fmt.Sprintf("20260101-120000.000000-%08x.game", n)
+		name := fmt.Sprintf("19990101-120000.000000-%08x.game", n)
 		f.put(name, cleanSave, 1)
 		f.old().put(name, cleanSave, 1)
 	}
