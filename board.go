@@ -13,6 +13,11 @@ const goal = 2048
 // A board holds tile values by row and column, with 0 for an empty cell.
 type board [4][4]int
 
+// A spot is where a cell is on the board.
+type spot struct{ row, column int }
+
+var nowhere = spot{-1, -1}
+
 // A direction is the edge that a move slides toward. Its value is the letter
 // that records the move in a game's log.
 type direction byte
@@ -144,6 +149,7 @@ func rulesNamed(name string) *ruleSet {
 // included, so going back to a copy takes back the deal too.
 type position struct {
 	board  board
+	dealt  spot // of the last move's new tile; nowhere in an opening
 	moves  int
 	points int // the sum of all merged tiles
 	streak int // how many moves in a row have merged something
@@ -173,6 +179,7 @@ func newGame(rules *ruleSet, seed uint64) *game {
 	for range rules.openingTiles {
 		g.deal()
 	}
+	g.dealt = nowhere
 	return g
 }
 
@@ -201,19 +208,20 @@ func (g *game) move(edge direction) bool {
 
 // deal puts a new tile into an empty cell, each equally likely.
 func (g *game) deal() {
-	empty := make([]*int, 0, 16)
-	for r := range g.board {
-		for c, tile := range g.board[r] {
+	empty := make([]spot, 0, 16)
+	for row := range g.board {
+		for column, tile := range g.board[row] {
 			if tile == 0 {
-				empty = append(empty, &g.board[r][c])
+				empty = append(empty, spot{row, column})
 			}
 		}
 	}
-	cell := empty[g.draw(len(empty))]
-	*cell = 2
+	at := empty[g.draw(len(empty))]
+	tile := 2
 	if g.rules.dealsFour(&g.position) {
-		*cell = 4
+		tile = 4
 	}
+	g.board[at.row][at.column], g.dealt = tile, at
 }
 
 // undo takes back the last move that stands and reports whether there was one.

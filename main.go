@@ -64,7 +64,7 @@ type console interface {
 // loop is the game: get a key, play it, redraw.
 func loop(s *session, c console) {
 	c.draw(s.view())
-	for {
+	for s.keyboard || !s.game.ended() { // "yes wasd | go2048" must come to an end
 		switch c.nextKey() {
 		case keyUp:
 			s.move(up)

@@ -2,12 +2,12 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math/bits"
-	"slices"
-	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // The clear-screen codes. Each frame overwrites the last and erases what is
@@ -21,6 +21,9 @@ const (
 // The original's screen is the smallest that can be played on.
 const minWidth, minHeight = 33, 12
 
+// unlimited is more columns or rows than any frame takes.
+const unlimited = 1 << 30
+
 // A view is the state that a frame shows.
 type view struct {
 	game          *game
@@ -31,6 +34,36 @@ type view struct {
 	helpForC      phrase // empty unless C is on offer
 	notSaved      error
 	notices       []phrase
+}
+
+// message returns row 13.
+func (v view) message() phrase {
+	won, over := v.game.board.won(), v.game.board.over()
+	switch {
+	case v.asking:
+		return sayRestart
+	case won && over:
+		return sayWonAndOver
+	case won:
+		return sayWon
+	case over:
+		return sayOver
+	}
+	return phrase{}
+}
+
+func (v view) messageIsUrgent() bool { return v.asking || v.game.ended() }
+
+// urgentRows counts the rows whose first line stays in a short window, where
+// the others give way from the bottom up.
+func (v view) urgentRows() (count int) {
+	if v.messageIsUrgent() {
+		count++
+	}
+	if v.notSaved != nil {
+		count++
+	}
+	return count
 }
 
 // A style is the way that frames are drawn.
@@ -45,13 +78,6 @@ type windowSize struct{ width, height int }
 
 func (w windowSize) tooSmall() bool {
 	return 0 < w.width && w.width < minWidth || 0 < w.height && w.height < minHeight
-}
-
-// A row is a line of text below the grid.
-type row struct {
-	text   string
-	urgent bool // stays in a window too short for every row
-	color  string
 }
 
 type gridGlyphs struct{ top, middle, bottom, bar string }
@@ -69,9 +95,10 @@ var (
 )
 
 const (
-	asciiRule  = "+-------+-------+-------+-------+"
-	blankCell  = "       "
-	widestGrid = minWidth + 5
+	asciiRule    = "+-------+-------+-------+-------+"
+	blankCell    = "       "
+	widestGrid   = minWidth + 5
+	newTileWidth = 3 // so that it looks just born
 )
 
 const resetColor, reverseVideo = "\x1b[m", "\x1b[7m"
@@ -101,222 +128,235 @@ func paint(text, background int) string {
 }
 
 func (p palette) code(tile int) string {
-	if tile == 0 || p == nil {
+	if p == nil {
 		return ""
 	}
 	return p[bits.TrailingZeros(uint(tile/2))%len(p)]
-}
-
-// reset returns the code that ends a colour, if there is one.
-func reset(color string) string {
-	if color == "" {
-		return ""
-	}
-	return resetColor
 }
 
 // A renderer appends each frame to the same buffer, so a frame is good until
 // the next is made.
 type renderer struct {
 	style
-	frame     []byte
-	lines     int   // in the frame so far
-	rows      []row // wait to be fitted below them
-	window    windowSize
-	overwrite bool // the frame is drawn over the previous one
-}
-
-func (r *renderer) begin(window windowSize, overwrite bool) {
-	*r = renderer{style: r.style, frame: r.frame[:0], rows: r.rows[:0], window: window, overwrite: overwrite}
+	frame   []byte
+	lineEnd string
+	width   int // of the window
+	room    int // lines left in it, less those kept for urgent rows
 }
 
 // screenFrame returns the codes and text that draw v over the previous frame.
 func (r *renderer) screenFrame(v view, window windowSize) []byte {
-	r.begin(window, true)
-	r.frame = append(r.frame, resetColor+cursorHome...) // whatever colours another program left on
+	r.begin(window, eraseLine+"\r\n")
+	r.print(resetColor, cursorHome) // whatever colours another program left on
 	if window.tooSmall() {
-		r.addRow(r.say(sayTooSmall.with(minWidth, minHeight)))
+		r.row(r.say(sayTooSmall.with(minWidth, minHeight)))
 	} else {
-		r.grid(&v.game.board)
-		r.figures(v)
+		r.room -= v.urgentRows()
+		r.grid(v.game.board, v.game.dealt)
+		r.figures(v.game)
+		r.highlightedMessage(v)
+		r.points(v)
+		r.notices(v)
 		r.help(v)
 		r.rules(v.game)
-		r.notices(v)
 	}
-	if r.finish(); r.lines == window.height && r.lines > 0 {
+	if r.room == 0 {
 		return bytes.TrimSuffix(r.frame, []byte("\r\n")) // a new line here would scroll
 	}
-	r.frame = append(r.frame, eraseScreen...)
+	r.print(eraseScreen)
 	return r.frame
 }
 
 // plainFrame returns rows 1 to 14, with no cursor codes.
 func (r *renderer) plainFrame(v view) []byte {
-	r.begin(windowSize{}, false)
-	r.grid(&v.game.board)
-	r.figures(v)
-	return r.finish()
+	r.beginPlain()
+	r.grid(v.game.board, nowhere)
+	r.figures(v.game)
+	r.row(r.say(v.message()))
+	r.points(v)
+	return r.frame
 }
 
-// plainNotices returns what a player must be told that no plain or final frame shows.
+// plainNotices returns what a player must be told that no plain frame shows.
 func (r *renderer) plainNotices(v view) []byte {
-	r.begin(windowSize{}, false)
+	r.beginPlain()
 	r.notices(v)
-	r.addRow(r.say(v.helpForC))
-	return r.finish()
+	r.offerC(v)
+	return r.frame
 }
 
-// finalFrame returns what stays behind on exit: all that it takes to deal the
-// game again, and the board if no plain frame has left it there.
-func (r *renderer) finalFrame(v view, withBoard bool) []byte {
-	r.begin(windowSize{}, false)
-	if withBoard {
-		r.grid(&v.game.board)
-		r.figures(v)
-		r.rows = slices.Delete(r.rows, 3, 4) // the message, which speaks of keys
-	}
-	r.rules(v.game)
-	r.addRow(r.say(saySeed) + strconv.FormatUint(v.game.seed, 10))
-	return r.finish()
+// finalBoard returns the board that stays behind when the full screen is given back.
+func (r *renderer) finalBoard(v view) []byte {
+	r.beginPlain()
+	r.grid(v.game.board, nowhere)
+	r.figures(v.game)
+	r.points(v)
+	return r.frame
 }
 
-// grid draws rows 1 to 9.
-func (r *renderer) grid(b *board) {
+// recipe returns all that it takes to deal the game again.
+func (r *renderer) recipe(g *game) []byte {
+	r.beginPlain()
+	r.rules(g)
+	r.rowf(saySeed, g.seed)
+	return r.frame
+}
+
+// grid draws rows 1 to 9, with the tile at newest in narrow colour.
+func (r *renderer) grid(b board, newest spot) {
 	glyphs := boxGrid
 	if r.ascii {
 		glyphs = asciiGrid
 	}
 	rule := glyphs.top
-	for _, tiles := range b {
-		r.line(widestGrid, rule)
-		parts := make([]string, 0, 21)
-		for _, tile := range tiles {
-			number := ""
-			if tile != 0 {
-				number = strconv.Itoa(tile)
-			}
-			color := r.colors.code(tile)
-			parts = append(parts, glyphs.bar, color, number, blankCell[len(number):], reset(color))
+	for row, tiles := range b {
+		r.line(widestGrid, "", rule)
+		lineEnd := r.beginLine(widestGrid)
+		for column, tile := range tiles {
+			r.print(glyphs.bar)
+			r.cell(tile, spot{row, column} == newest)
 		}
-		r.line(widestGrid, append(parts, glyphs.bar)...)
+		r.print(glyphs.bar, lineEnd)
 		rule = glyphs.middle
 	}
-	r.line(widestGrid, glyphs.bottom)
+	r.line(widestGrid, "", glyphs.bottom)
 }
 
-// figures adds rows 10 to 14. The original's score is its largest tile.
-func (r *renderer) figures(v view) {
-	g, news := v.game, row{text: r.say(message(v)), urgent: v.asking || v.game.ended()}
-	if news.text != "" && r.overwrite && r.colors != nil {
-		news.color = reverseVideo
-	}
-	points := r.say(sayPoints) + strconv.Itoa(g.points)
-	if v.saving {
-		points += r.say(sayBest) + strconv.Itoa(v.best) + r.say(sayBestEnd) // Sprintf would slow every key
-	}
-	r.rows = append(r.rows,
-		row{text: r.say(sayScore) + strconv.Itoa(g.board.largestTile())},
-		row{text: r.say(sayMoves) + strconv.Itoa(g.moves)},
-		row{text: r.say(sayEmptyCells) + strconv.Itoa(g.board.emptyCells())},
-		news,
-		row{text: points},
-	)
-}
-
-// message returns row 13.
-func message(v view) phrase {
-	won, over := v.game.board.won(), v.game.board.over()
-	switch {
-	case v.asking:
-		return sayRestart
-	case won && over:
-		return sayWonAndOver
-	case won:
-		return sayWon
-	case over:
-		return sayOver
-	}
-	return phrase{}
-}
-
-// help adds the keys that act now.
-func (r *renderer) help(v view) {
-	switch {
-	case v.asking:
-		r.addRow(r.say(helpAnswer))
+func (r *renderer) cell(tile int, isNew bool) {
+	if tile == 0 {
+		r.print(blankCell)
 		return
-	case v.game.ended():
-		r.addRow(r.say(helpUndo))
-	case v.undoesRestart:
-		r.addRow(r.say(helpUndoRestart))
-	case v.game.moves == 0:
-		r.addRow(r.say(helpMove))
-	default:
-		r.addRow(r.say(helpMoveAndUndo))
 	}
-	r.addRow(r.say(helpLeave))
-	r.addRow(r.say(v.helpForC))
+	text := fmt.Sprintf("%-7d", tile)
+	colored := len(text)
+	if isNew {
+		colored = newTileWidth
+	}
+	r.printIn(r.colors.code(tile), text[:colored])
+	r.print(text[colored:])
 }
 
-func (r *renderer) rules(g *game) {
-	if g.rules != originalRules {
-		r.addRow(r.say(sayRules) + g.rules.name)
+// figures draws rows 10 to 12. The original's score is its largest tile.
+func (r *renderer) figures(g *game) {
+	r.rowf(sayScore, g.board.largestTile())
+	r.rowf(sayMoves, g.moves)
+	r.rowf(sayEmptyCells, g.board.emptyCells())
+}
+
+// highlightedMessage draws row 13 for the full screen.
+func (r *renderer) highlightedMessage(v view) {
+	text, color := r.say(v.message()), ""
+	if text != "" && r.colors != nil {
+		color = reverseVideo
+	}
+	if v.messageIsUrgent() {
+		r.room++ // the line that was kept for it
+	}
+	r.rowIn(color, text)
+}
+
+// points draws row 14.
+func (r *renderer) points(v view) {
+	if v.saving {
+		r.rowf(sayPointsAndBest, v.game.points, v.best)
+	} else {
+		r.rowf(sayPoints, v.game.points)
 	}
 }
 
 func (r *renderer) notices(v view) {
 	if v.notSaved != nil {
-		r.rows = append(r.rows, row{text: r.printable(r.say(sayNotSaved) + r.say(causeOf(v.notSaved))), urgent: true})
+		r.room++ // the line that was kept for it
+		r.row(r.printable(r.say(sayNotSaved.with(causeOf(v.notSaved)))))
 	}
 	for _, notice := range v.notices {
-		r.addRow(r.printable(r.say(notice)))
+		r.row(r.printable(r.say(notice)))
 	}
 }
 
-func (r *renderer) addRow(text string) {
-	if text != "" {
-		r.rows = append(r.rows, row{text: text})
+// help draws the keys that act now.
+func (r *renderer) help(v view) {
+	switch {
+	case v.asking:
+		r.row(r.say(helpAnswer))
+		return
+	case v.undoesRestart:
+		r.row(r.say(helpUndoRestart))
+	case v.game.ended():
+		r.row(r.say(helpUndo))
+	case v.game.moves == 0:
+		r.row(r.say(helpMove))
+	default:
+		r.row(r.say(helpMoveAndUndo))
+	}
+	r.row(r.say(helpLeave))
+	r.offerC(v)
+}
+
+func (r *renderer) offerC(v view) {
+	if v.helpForC != (phrase{}) {
+		r.row(r.say(v.helpForC))
 	}
 }
 
-// finish draws the rows that the window can hold. Long rows are folded; then
-// lines give way from the bottom up, except the start of an urgent row.
-func (r *renderer) finish() []byte {
-	for i := 0; i < len(r.rows); i++ {
-		if long := r.rows[i]; r.window.width > 0 && widest(long.text) > r.window.width {
-			head, rest := fold(long.text, r.window.width)
-			if head == "" {
-				return r.frame // not even one glyph fits
-			}
-			r.rows = slices.Replace(r.rows, i, i+1, row{text: head, urgent: long.urgent, color: long.color}, row{text: rest, color: long.color})
+func (r *renderer) rules(g *game) {
+	if g.rules != originalRules {
+		r.rowf(sayRules, g.rules.name)
+	}
+}
+
+func (r *renderer) begin(window windowSize, lineEnd string) {
+	r.frame, r.lineEnd = r.frame[:0], lineEnd
+	r.width, r.room = cmp.Or(window.width, unlimited), cmp.Or(window.height, unlimited)
+}
+
+func (r *renderer) beginPlain() { r.begin(windowSize{}, "\n") }
+
+func (r *renderer) row(text string) { r.rowIn("", text) }
+
+func (r *renderer) rowf(format phrase, args ...any) { r.row(fmt.Sprintf(r.say(format), args...)) }
+
+// rowIn draws text below the grid, folded to the window, as far as there is room.
+func (r *renderer) rowIn(color, text string) {
+	for r.room > 0 {
+		head, rest := fold(text, r.width)
+		r.line(widest(head), color, head)
+		if rest == "" {
+			return
 		}
+		text = rest
 	}
-	for i := len(r.rows) - 1; r.window.height > 0 && r.lines+len(r.rows) > r.window.height; i-- {
-		if !r.rows[i].urgent {
-			r.rows = slices.Delete(r.rows, i, i+1)
-		}
-	}
-	for _, row := range r.rows {
-		r.line(widest(row.text), row.color, row.text, reset(row.color))
-	}
-	return r.frame
 }
 
-// line appends a line that takes at most so many columns.
-func (r *renderer) line(columns int, parts ...string) {
-	end := "\n"
-	if r.overwrite {
-		end = eraseLine + "\r\n"
+// line draws a line that takes at most so many columns.
+func (r *renderer) line(columns int, color, text string) {
+	lineEnd := r.beginLine(columns)
+	r.printIn(color, text)
+	r.print(lineEnd)
+}
+
+// beginLine returns what must end the line.
+func (r *renderer) beginLine(columns int) (lineEnd string) {
+	r.room--
+	if columns < r.width {
+		return r.lineEnd
 	}
-	if 0 < r.window.width && r.window.width <= columns {
-		// Erasing after a glyph in the last column would erase that glyph.
-		r.frame, end = append(r.frame, eraseLine...), "\r\n"
+	r.print(eraseLine) // after a glyph in the last column, it would erase that glyph
+	return "\r\n"
+}
+
+func (r *renderer) printIn(color, text string) {
+	if color == "" {
+		r.print(text)
+	} else {
+		r.print(color, text, resetColor)
 	}
+}
+
+func (r *renderer) print(parts ...string) {
 	for _, part := range parts {
 		r.frame = append(r.frame, part...)
 	}
-	r.frame = append(r.frame, end...)
-	r.lines++
 }
 
 func (s style) say(p phrase) string { return p[s.language] }
@@ -335,26 +375,35 @@ func (s style) printable(text string) string {
 
 // fold splits text so that the head fits in width, at a space if there is one.
 func fold(text string, width int) (head, rest string) {
-	for i, r := range text {
-		if r == ' ' && i > 0 {
-			head, rest = text[:i], text[i+1:]
+	end := 0 // of the most that fits
+	for i, glyph := range text {
+		width -= glyphWidth(glyph)
+		if width < 0 {
+			break
 		}
-		if width -= widest(string(r)); width < 0 {
-			if head == "" {
-				return text[:i], text[i:]
-			}
-			return head, rest
-		}
+		end = i + utf8.RuneLen(glyph)
 	}
-	return text, ""
+	if end == len(text) || end == 0 { // all of it fits, or not even one glyph
+		return text[:end], ""
+	}
+	if space := strings.LastIndexByte(text[:end+1], ' '); space > 0 {
+		return text[:space], text[space+1:]
+	}
+	return text[:end], text[end:]
 }
 
-// widest returns the most columns that text can take: two for any glyph past ASCII.
+// widest returns the most columns that text can take.
 func widest(text string) (columns int) {
-	for _, r := range text {
-		if columns++; r > unicode.MaxASCII {
-			columns++
-		}
+	for _, glyph := range text {
+		columns += glyphWidth(glyph)
 	}
 	return columns
+}
+
+// glyphWidth errs on the wide side: terminals differ about glyphs past ASCII.
+func glyphWidth(glyph rune) int {
+	if glyph > unicode.MaxASCII {
+		return 2
+	}
+	return 1
 }

@@ -108,6 +108,59 @@ func TestMessageIsInReverseVideo(t *testing.T) {
 	}
 }
 
+// narrowTiles returns the cells of a frame that have colour in three columns only.
+func narrowTiles(frame string) (cells []spot) {
+	narrow := regexp.MustCompile(`^\x1b\[[0-9;]+m[24]  \x1b\[m    $`)
+	for i, line := range strings.Split(frame, "\n")[:9] {
+		for j, cell := range strings.Split(line, "│") {
+			if narrow.MatchString(cell) {
+				cells = append(cells, spot{i / 2, j - 1})
+			}
+		}
+	}
+	return cells
+}
+
+func TestNewTileIsNarrow(t *testing.T) {
+	for _, pinned := range pinnedGames {
+		g := newGame(pinned.rules, pinned.seed)
+		check := func(g *game, want string) {
+			t.Helper()
+			v := view{game: g}
+			for _, colors := range []palette{fullPalette, basicPalette} {
+				r := renderer{style: style{colors: colors}}
+				checkEqual(t, fmt.Sprint(narrowTiles(string(r.screenFrame(v, windowSize{80, 24})))), want)
+				checkEqual(t, len(narrowTiles(string(r.plainFrame(v))))+len(narrowTiles(string(r.finalBoard(v)))), 0)
+			}
+			checkEqual(t, shown(t, style{colors: fullPalette}, v, windowSize{}), shown(t, style{}, v, windowSize{}))
+		}
+		wanted := []string{"[]"} // after each move, from the opening
+		for _, letter := range pinned.moves {
+			slid, _ := modelSlide(g.board, direction(letter))
+			play(t, g, string(letter))
+			for i := range 16 {
+				if slid[i/4][i%4] != g.board[i/4][i%4] {
+					wanted = append(wanted, fmt.Sprint([]spot{{i / 4, i % 4}}))
+				}
+			}
+			check(g, wanted[g.moves])
+		}
+		for g.undo() {
+			check(g, wanted[g.moves])
+		}
+		check(mustParse(t, saveText(g)+pinned.moves[:9]+"u"), wanted[8]) // a continued game
+	}
+}
+
+func TestNoticesStandAboveTheHelp(t *testing.T) {
+	v := exampleView()
+	v.notSaved, v.notices, v.helpForC = errNoHome, []phrase{sayNewGame}, helpContinue
+	rows := []string{"Merge points: 36 (best 5120)", "Not saved: no home folder", "New game", "Arrows move   U undo", "R restart     Esc quit", "C continue a saved game"}
+	for count := 2; count <= len(rows); count++ { // in a short window the help gives way first
+		checkEqual(t, belowFigures(shown(t, style{}, v, windowSize{80, 13 + count})), "\n"+strings.Join(rows[:count], "\n"))
+	}
+}
+
 func TestLinuxConsoleColors(t *testing.T) {
 	readable := regexp.MustCompile(`\n│\x1b\[(30;4[267]|1;37;4[1345])m`)
 	previous := ""
@@ -158,7 +211,7 @@ func TestOutsideTextIsMadeHarmless(t *testing.T) {
 func TestNoticesFitTheGrid(t *testing.T) {
 	for _, notice := range []phrase{
 		saySavedGame.with(10000, 10000, ""), sayOldGame.with(10000, 10000, ""), sayNewGame, sayNoOtherSave, sayNoUnfinished,
-		helpNext, helpUndoRestart, sayTooSmall.with(33, 12), phrase{"%s%d", "%s%d"}.with(saySeed, uint64(math.MaxUint64)),
+		helpNext, helpUndoRestart, sayTooSmall.with(33, 12), saySeed.with(uint64(math.MaxUint64)),
 	} {
 		checkLacks(t, notice[chinese], notice[english])
 		for _, text := range notice {

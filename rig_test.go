@@ -343,3 +343,6 @@ func countDeals(t *testing.T) *int {
 	t.Cleanup(func() { originalRules.dealsFour = never })
 	return &deals
 }
+
+// belowFigures returns the rows from the thirteenth on.
+func belowFigures(screen string) string { return strings.SplitN(screen, "\n", 13)[12] }

@@ -11,9 +11,6 @@ import (
 	"time"
 )
 
-// belowFigures returns the rows from the thirteenth on.
-func belowFigures(screen string) string { return strings.SplitN(screen, "\n", 13)[12] }
-
 func TestHelpNamesOnlyKeysThatAct(t *testing.T) {
 	s := newPlayer(options{rules: originalRules, seed: 7})
 	for _, step := range []struct{ keys, want string }{
@@ -157,7 +154,8 @@ func TestContinue(t *testing.T) {
 
 	second := f.open(7)
 	checkHas(t, second.press(""), "Moves: 0\n", "C continue a saved game")
-	checkEqual(t, second.press("c"), strings.Replace(want, "Rules: web", "C next game\nRules: web\nSaved game 1 of 1, 2026-12-24 21:07", 1))
+	checkEqual(t, second.press("c"), strings.NewReplacer(
+		"Arrows", "Saved game 1 of 1, 2026-12-24 21:07\nArrows", "Rules", "C next game\nRules").Replace(want))
 	checkHas(t, second.sees(style{language: chinese}), "存档 1，共 1 个，2026-12-24 21:07")
 	checkEqual(t, f.onlyGame(), path) // looking moves no file
 

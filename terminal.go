@@ -139,9 +139,10 @@ func (t *terminal) exitSoon() {
 func (t *terminal) leaveBehind(v view) {
 	t.restore()
 	if t.fullScreen {
-		t.write(os.Stdout, t.renderer.finalFrame(v, true))
+		t.write(os.Stdout, t.renderer.finalBoard(v))
+		t.write(os.Stdout, t.renderer.recipe(v.game))
 	} else if t.keyboard {
-		t.write(os.Stderr, t.renderer.finalFrame(v, false)) // stdout has frames alone
+		t.write(os.Stderr, t.renderer.recipe(v.game)) // stdout has frames alone
 	}
 	t.write(os.Stderr, t.renderer.plainNotices(v))
 }
@@ -259,9 +260,6 @@ func (t *terminal) draw(v view) {
 	}
 	t.write(os.Stdout, t.renderer.plainFrame(v))
 	t.write(os.Stderr, t.renderer.plainNotices(v))
-	if !t.keyboard && v.game.ended() {
-		t.end(errQuit) // "yes wasd | go2048" must come to an end
-	}
 }
 
 func (t *terminal) write(file *os.File, text []byte) {
