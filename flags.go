@@ -61,14 +61,16 @@ func parseFlags(args []string, keyboard bool) (options, error) {
 	flags := flag.NewFlagSet("go2048", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.Func("rules", "", func(value string) error {
-		if opts.rules = rulesNamed(value); opts.rules == nil {
+		opts.rules = rulesNamed(value)
+		if opts.rules == nil {
 			return errors.New("want original, combo or web")
 		}
 		return nil
 	})
 	flags.Func("seed", "", func(value string) (err error) {
 		// Base 10, as in a save: flag.Uint64 would take 010 for 8.
-		if opts.seed, err = strconv.ParseUint(value, 10, 64); err != nil {
+		opts.seed, err = strconv.ParseUint(value, 10, 64)
+		if err != nil {
 			return errors.New("want a whole number from 0 to 18446744073709551615")
 		}
 		return nil
@@ -80,7 +82,8 @@ func parseFlags(args []string, keyboard bool) (options, error) {
 	flags.BoolFunc("ascii", "", onOrOff(&opts.ascii))
 	flags.BoolFunc("version", "", onOrOff(&showVersion))
 
-	switch err := flags.Parse(args); {
+	err := flags.Parse(args)
+	switch {
 	case err == flag.ErrHelp:
 		opts.printOnly = help
 	case err != nil:
@@ -100,7 +103,8 @@ func parseFlags(args []string, keyboard bool) (options, error) {
 
 func oneOf(target *string, allowed ...string) func(string) error {
 	return func(value string) error {
-		if *target = strings.ToLower(value); !slices.Contains(allowed, *target) {
+		*target = strings.ToLower(value)
+		if !slices.Contains(allowed, *target) {
 			last := len(allowed) - 1
 			return fmt.Errorf("want %s or %s", strings.Join(allowed[:last], ", "), allowed[last])
 		}
@@ -110,7 +114,8 @@ func oneOf(target *string, allowed ...string) func(string) error {
 
 func onOrOff(target *bool) func(string) error {
 	return func(value string) (err error) {
-		if *target, err = strconv.ParseBool(strings.ToLower(value)); err != nil {
+		*target, err = strconv.ParseBool(strings.ToLower(value))
+		if err != nil {
 			return errors.New("want true or false")
 		}
 		return nil

@@ -5,9 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"math/bits"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // The clear-screen codes. Each frame overwrites the last and erases what is
@@ -72,6 +69,8 @@ type style struct {
 	colors   palette // nil for none
 	ascii    bool
 }
+
+func (s style) say(p phrase) string { return p[s.language] }
 
 // A windowSize is counted in columns and rows. Zero means unknown.
 type windowSize struct{ width, height int }
@@ -265,12 +264,13 @@ func (r *renderer) points(v view) {
 }
 
 func (r *renderer) notices(v view) {
+	asciiOnly := r.ascii && r.language == english
 	if v.notSaved != nil {
 		r.room++ // the line that was kept for it
-		r.row(r.printable(r.say(sayNotSaved.with(causeOf(v.notSaved)))))
+		r.row(printable(r.say(sayNotSaved.with(causeOf(v.notSaved))), asciiOnly))
 	}
 	for _, notice := range v.notices {
-		r.row(r.printable(r.say(notice)))
+		r.row(printable(r.say(notice), asciiOnly))
 	}
 }
 
@@ -357,53 +357,4 @@ func (r *renderer) print(parts ...string) {
 	for _, part := range parts {
 		r.frame = append(r.frame, part...)
 	}
-}
-
-func (s style) say(p phrase) string { return p[s.language] }
-
-// printable keeps text from outside, such as a file's name, from reaching the
-// terminal as control codes. Outside UTF-8, any byte past ASCII could be one.
-func (s style) printable(text string) string {
-	asciiOnly := s.ascii && s.language == english
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) || asciiOnly && r > unicode.MaxASCII {
-			return '?'
-		}
-		return r
-	}, text)
-}
-
-// fold splits text so that the head fits in width, at a space if there is one.
-func fold(text string, width int) (head, rest string) {
-	end := 0 // of the most that fits
-	for i, glyph := range text {
-		width -= glyphWidth(glyph)
-		if width < 0 {
-			break
-		}
-		end = i + utf8.RuneLen(glyph)
-	}
-	if end == len(text) || end == 0 { // all of it fits, or not even one glyph
-		return text[:end], ""
-	}
-	if space := strings.LastIndexByte(text[:end+1], ' '); space > 0 {
-		return text[:space], text[space+1:]
-	}
-	return text[:end], text[end:]
-}
-
-// widest returns the most columns that text can take.
-func widest(text string) (columns int) {
-	for _, glyph := range text {
-		columns += glyphWidth(glyph)
-	}
-	return columns
-}
-
-// glyphWidth errs on the wide side: terminals differ about glyphs past ASCII.
-func glyphWidth(glyph rune) int {
-	if glyph > unicode.MaxASCII {
-		return 2
-	}
-	return 1
 }

@@ -44,6 +44,7 @@ func newSession(opts options) *session {
 	return s
 }
 
+// show brings a game into view by any way but C.
 func (s *session) show(next sitting) {
 	s.sitting = next
 	s.othersKept = s.store != nil && s.store.hasGameBesides(s.file.path)
@@ -155,9 +156,9 @@ func (s *session) quit() view {
 	if s.hasGameToStore() {
 		s.leave()
 		s.store.keepBests(s.game)
-	}
-	if s.hasGameToStore() && s.played && s.notSaved == nil && s.game.underWay() {
-		s.notices = append(s.notices, saySaved)
+		if s.played && s.notSaved == nil && s.game.underWay() {
+			s.notices = []phrase{saySaved}
+		}
 	}
 	last := s.view()
 	last.helpForC = phrase{}

@@ -71,7 +71,7 @@ func (s *store) hasGameBesides(path string) bool {
 	return folderHasGameBesides(s.dir, path) || folderHasGameBesides(s.oldDir, path)
 }
 
-// It stops at the first, so that start-up does not slow down as games pile up.
+// folderHasGameBesides stops at the first, so that start-up does not slow down as games pile up.
 func folderHasGameBesides(dir, path string) bool {
 	folder, err := openFolder(dir)
 	if err != nil {

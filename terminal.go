@@ -157,7 +157,8 @@ func (t *terminal) close() {
 func (t *terminal) suspend() {
 	if t.keyboard && hasJobControl {
 		t.restore()
-		if t.end(t.listener.stopJob()); t.err == nil {
+		t.end(t.listener.stopJob())
+		if t.err == nil {
 			t.end(t.enterRawMode())
 		}
 	}

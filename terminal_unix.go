@@ -58,10 +58,12 @@ func (l *listener) waitOn(limit time.Duration, files ...int) event {
 		ready.Set(file)
 	}
 	var timeout *unix.Timeval
-	if interval := unix.NsecToTimeval(limit.Nanoseconds()); limit > 0 {
+	if limit > 0 {
+		interval := unix.NsecToTimeval(limit.Nanoseconds())
 		timeout = &interval
 	}
-	switch n, err := unix.Select(l.signals+1, &ready, nil, nil, timeout); {
+	n, err := unix.Select(l.signals+1, &ready, nil, nil, timeout)
+	switch {
 	case err == unix.EINTR:
 		return event{}
 	case err != nil:
@@ -71,7 +73,7 @@ func (l *listener) waitOn(limit time.Duration, files ...int) event {
 	case ready.IsSet(l.signals):
 		return l.readSignal()
 	}
-	n, err := os.Stdin.Read(l.buffer[:])
+	n, err = os.Stdin.Read(l.buffer[:])
 	if errors.Is(err, unix.EAGAIN) { // another program made the terminal non-blocking, and read first
 		return event{}
 	}
@@ -97,7 +99,8 @@ func (l *listener) stopJob() error {
 	unix.Kill(0, unix.SIGTSTP)
 	// The stop can come after Kill returns, or never if no shell does job control.
 	for {
-		if e := l.waitOn(200*time.Millisecond, l.signals); e.resumed || e.silence || e.err != nil {
+		e := l.waitOn(200*time.Millisecond, l.signals)
+		if e.resumed || e.silence || e.err != nil {
 			return e.err
 		}
 	}

@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 type language int
@@ -99,4 +102,50 @@ func causeOf(err error) phrase {
 		return known
 	}
 	return phrase{err.Error(), err.Error()}
+}
+
+// printable keeps text from outside, such as a file's name, from reaching the
+// terminal as control codes. Outside UTF-8, any byte past ASCII could be one.
+func printable(text string, asciiOnly bool) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) || asciiOnly && r > unicode.MaxASCII {
+			return '?'
+		}
+		return r
+	}, text)
+}
+
+// fold splits text so that the head fits in width, at a space if there is one.
+func fold(text string, width int) (head, rest string) {
+	end := 0 // of the most that fits
+	for i, glyph := range text {
+		width -= glyphWidth(glyph)
+		if width < 0 {
+			break
+		}
+		end = i + utf8.RuneLen(glyph)
+	}
+	if end == len(text) || end == 0 { // all of it fits, or not even one glyph
+		return text[:end], ""
+	}
+	if space := strings.LastIndexByte(text[:end+1], ' '); space > 0 {
+		return text[:space], text[space+1:]
+	}
+	return text[:end], text[end:]
+}
+
+// widest returns the most columns that text can take.
+func widest(text string) (columns int) {
+	for _, glyph := range text {
+		columns += glyphWidth(glyph)
+	}
+	return columns
+}
+
+// glyphWidth errs on the wide side: terminals differ about glyphs past ASCII.
+func glyphWidth(glyph rune) int {
+	if glyph > unicode.MaxASCII {
+		return 2
+	}
+	return 1
 }
