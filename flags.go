@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-const version = "1.1.0"
+const version = "1.2.0"
 
 const flagHelp = `Flags:
   -rules original|combo|web  rules of a new game (default original)
@@ -33,9 +33,9 @@ Slide the tiles, merge equal neighbours, and make a 2048.
 
 Keys, in either case:
   arrows, W A S D, H J K L   move
-  U                          undo
+  U                          undo a move, or a restart just made
   R                          new game; Y confirms, if one is under way
-  C                          show the next saved game, until your fifth move
+  C                          show the next saved or old game, until your fifth move
   Esc, Q                     quit; so do Ctrl-C, Ctrl-D and Ctrl-\
   Ctrl-Z, Ctrl-L             suspend, redraw
 

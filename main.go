@@ -8,8 +8,9 @@
 //
 //	go2048 [flags]
 //
-// U undoes a move, R restarts and Esc quits. Every move is saved: on the next
-// start, C continues the game. "go2048 -h" lists all the keys and flags.
+// U undoes, R restarts and Esc quits. Every move at a keyboard is saved, and on
+// the next start C goes through the games, the last played first. "go2048 -h"
+// lists all the keys and flags.
 //
 // Data goes one way. terminal.go puts stdin into raw mode, keys.go decodes its
 // bytes into keys, the loop below plays them on the [4][4]int in board.go, and

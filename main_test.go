@@ -149,15 +149,24 @@ func TestRefusedRawModeIsExplained(t *testing.T) {
 }
 
 func TestPanicRestoresTheTerminal(t *testing.T) {
-	c := start(t, "GO2048_TEST_PANIC=1", os.Args[0], "-seed", "42").ready()
+	c := start(t, "GO2048_TEST_FAULT=panic", os.Args[0], "-seed", "42").ready()
 	checkHas(t, c.send("wa").finish(2), "panic: ")
 
 	// Quitting replays the game that has taken this one's place, and panics there.
 	f := newFolder(t)
-	c = start(t, f.env(), "GO2048_TEST_PANIC=1", os.Args[0], "-seed", "42").ready().send("w").expect("Moves: 1\n")
+	c = start(t, f.env(), "GO2048_TEST_FAULT=panic", os.Args[0], "-seed", "42").ready().send("w").expect("Moves: 1\n")
 	f.must(os.Remove(f.onlyGame()))
 	f.put("a.game", cleanSave, -1)
 	checkHas(t, c.send("q").finish(2), "panic: ", ".quit(")
+}
+
+func TestSignalEndsAStuckGame(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t)
+	c := start(t, f.env(), "GO2048_TEST_FAULT=hang", os.Args[0], "-seed", "42").ready().sendInReads("wa")
+	c.must(c.cmd.Process.Signal(syscall.SIGTERM))
+	c.finish(0)
+	f.checkLogs("w")
 }
 
 func TestBoardIsLeftOnce(t *testing.T) {
@@ -551,7 +560,7 @@ func TestBadFlags(t *testing.T) {
 func TestHelpAndVersion(t *testing.T) {
 	for arg, want := range map[string][]string{
 		"-h":       {"arrows, W A S D, H J K L", "Ctrl-Z", "-rules", "-seed", "-continue", "-save=false", "-lang", "-color", "-ascii", "-version"},
-		"-version": {"go2048 1.1.0\n"},
+		"-version": {"go2048 1.2.0\n"},
 	} {
 		stdout, stderr, status := piped(t, "", "go2048", arg)
 		checkHas(t, stdout, want...)
@@ -641,10 +650,10 @@ func TestOnlyRAndCWaitAfterText(t *testing.T) {
 
 func TestTextHoldsBackForASecond(t *testing.T) {
 	screen, typed := terminal{fullScreen: true}, time.Now()
-	screen.isPartOfWords(keyText, typed)
-	checkEqual(t, screen.isPartOfWords(keyRestart, typed.Add(999*time.Millisecond)), true)
-	checkEqual(t, screen.isPartOfWords(keyContinue, typed.Add(999*time.Millisecond)), true)
-	checkEqual(t, screen.isPartOfWords(keyRestart, typed.Add(time.Second)), false)
+	screen.noteText(keyText, typed)
+	checkEqual(t, screen.holdsBack(keyRestart, typed.Add(999*time.Millisecond)), true)
+	checkEqual(t, screen.holdsBack(keyContinue, typed.Add(999*time.Millisecond)), true)
+	checkEqual(t, screen.holdsBack(keyRestart, typed.Add(time.Second)), false)
 }
 
 func TestSixteenSavedGames(t *testing.T) {

@@ -27,9 +27,8 @@ import (
 var binary string
 
 func TestMain(m *testing.M) {
-	if os.Getenv("GO2048_TEST_PANIC") != "" {
-		originalRules.dealsFour = func(p *position) bool { return 1/(2-p.moves) < 0 } // fails in move 2
-		main()
+	if fault := os.Getenv("GO2048_TEST_FAULT"); fault != "" {
+		playWith(fault)
 		return
 	}
 	dir, err := os.MkdirTemp("", "go2048")
@@ -45,6 +44,19 @@ func TestMain(m *testing.M) {
 		panic(fmt.Sprintf("go build: %v\n%s", err, out))
 	}
 	m.Run()
+}
+
+// playWith is the program, but for a "panic" or a "hang" in the second move.
+func playWith(fault string) {
+	originalRules.dealsFour = func(p *position) bool {
+		if p.moves == 2 && fault == "hang" {
+			time.Sleep(time.Hour)
+		} else if p.moves == 2 {
+			panic(fault)
+		}
+		return false
+	}
+	main()
 }
 
 // command prepares a shell-like line: NAME=value words set the environment,

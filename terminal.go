@@ -125,10 +125,14 @@ func (t *terminal) restoreModes() {
 }
 
 // exitSoon follows a quit signal. The loop ends well before it, unless it is
-// blocked in a write that nobody reads. Then only the modes can be put back,
-// and a new best waits until its game is opened.
+// stuck on the disk or in a write that nobody reads. Then a new best waits
+// until its game is opened.
 func (t *terminal) exitSoon() {
 	time.AfterFunc(time.Second, func() {
+		if t.fullScreen && !inBackground() {
+			go os.Stdout.WriteString(giveScreenBack) // this write may be stuck too
+			time.Sleep(100 * time.Millisecond)
+		}
 		t.restoreModes()
 		t.restoreConsole()
 		os.Exit(0)
@@ -167,10 +171,11 @@ func (t *terminal) suspend() {
 // nextKey waits for a key that the game should act on.
 func (t *terminal) nextKey() key {
 	for t.err == nil {
-		k := t.decode()
+		k, now := t.decode(), time.Now()
+		t.noteText(k, now)
 		switch {
 		case k == noKey:
-		case t.isPartOfWords(k, time.Now()):
+		case t.holdsBack(k, now):
 		case !t.hidden:
 			return k
 		// A board that the player cannot see takes no keys, and no answer.
@@ -185,15 +190,16 @@ func (t *terminal) nextKey() key {
 	return keyQuit
 }
 
-// isPartOfWords holds R and C back for a second after a character that meant
-// nothing, so that words meant for another window do not swap the game.
-func (t *terminal) isPartOfWords(k key, now time.Time) bool {
-	if !t.fullScreen || t.view.asking {
-		return false
-	}
-	if k == keyText || k == keyYes {
+// noteText notes a character that means nothing to the game, as Y does unasked.
+func (t *terminal) noteText(k key, now time.Time) {
+	if t.fullScreen && !t.view.asking && (k == keyText || k == keyYes) {
 		t.lastText = now
 	}
+}
+
+// holdsBack is true of R and C for a second after such a character, so that
+// words meant for another window do not swap the game.
+func (t *terminal) holdsBack(k key, now time.Time) bool {
 	return (k == keyRestart || k == keyContinue) && now.Sub(t.lastText) < time.Second
 }
 
