@@ -117,6 +117,8 @@ func TestDamagedSavesAreNamedAndLeft(t *testing.T) {
 		s := f.open(1)
 		checkHas(t, s.press("c"), "Moves: 7\n", notice)
 		checkLacks(t, s.sees(style{language: chinese}), cause, "%!")
+		checkLacks(t, s.press("c"), notice)
+		checkHas(t, s.press("c"), notice) // in the next round
 		checkLacks(t, s.press("sry"), notice)
 		if readText(t, f.path, "bad.game") != save {
 			t.Errorf("%.100q was changed", save)

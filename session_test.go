@@ -106,6 +106,18 @@ func TestRestartTakenBackWhileSavingFails(t *testing.T) {
 	f.old().checkLogs()
 }
 
+func TestGameThatAnotherCopyTookNeedsNoSaving(t *testing.T) {
+	f := newFolder(t)
+	s := f.open(42)
+	s.press("wasry")
+	mend := f.block()
+	checkHas(t, s.press("u"), "Not saved: ")
+	mend()
+	f.open(1).press("cd")
+	checkEqual(t, s.quit().notSaved, nil)
+	f.checkLogs("wasd")
+}
+
 func TestHeldUndoStopsAtTheNewOpening(t *testing.T) {
 	s := newPlayer(options{rules: originalRules, seed: 7})
 	opening := s.press("wasdry")
@@ -179,9 +191,6 @@ func TestCGoesRound(t *testing.T) {
 		t.Helper()
 		checkHas(t, s.press(keys), append(rest, "Moves: "+moves+"\n")...)
 	}
-	// Some clocks are too coarse to order what is played here, so the test sets the times.
-	playedAgo := func(hours time.Duration) { f.date(s.file.path, time.Now().Add(-hours*time.Hour)) }
-
 	step("c", "3", "\nSaved game 1 of 2, ", "C next game")
 	step("c", "7", "\nSaved game 2 of 2, ")
 	step("c", "4", "\nOld game 1 of 3, ")
@@ -192,8 +201,9 @@ func TestCGoesRound(t *testing.T) {
 	step("dc", "7", "\nSaved game 2 of 2") // a move does not lose the place
 	step("uc", "4", "\nOld game 1 of 3")
 	step("u", "3")
-	playedAgo(-2)
+	revived := s.file.path
 	step("ccc", "1", "\nNew game")
+	f.date(revived, time.Now().Add(time.Hour)) // a coarse clock would tie it with the others
 	step("c", "3", "\nSaved game 1 of 3") // what was played on is unfinished again
 	checkHas(t, s.press("ryc"), "\nSaved game 1 of 3")
 	f.checkLogs("w", "wa", "wasd", "wasdwwdsuu")
@@ -394,4 +404,6 @@ func TestNoHomeFolder(t *testing.T) {
 	s := newPlayer(options{rules: originalRules, seed: 42, save: true, folder: ""})
 	checkHas(t, s.press("c"), "No saved game")
 	checkHas(t, s.press("was"), "Moves: 3\n", "Not saved: no home folder")
+	checkHas(t, s.press("ry"), "Moves: 0\n", "Could not move the game to the folder old: no home folder")
+	checkHas(t, s.press("u"), "Moves: 3\n", "Not saved: no home folder")
 }
