@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/bits"
+	"strconv"
 )
 
 // The clear-screen codes. Each frame overwrites the last and erases what is
@@ -97,6 +98,7 @@ const (
 	asciiRule    = "+-------+-------+-------+-------+"
 	blankCell    = "       "
 	widestGrid   = minWidth + 5
+	cellWidth    = len(blankCell)
 	newTileWidth = 3 // so that it looks just born
 )
 
@@ -226,13 +228,12 @@ func (r *renderer) cell(tile int, isNew bool) {
 		r.print(blankCell)
 		return
 	}
-	text := fmt.Sprintf("%-7d", tile)
-	colored := len(text)
+	padded, colored := strconv.Itoa(tile)+blankCell, cellWidth
 	if isNew {
 		colored = newTileWidth
 	}
-	r.printIn(r.colors.code(tile), text[:colored])
-	r.print(text[colored:])
+	r.printIn(r.colors.code(tile), padded[:colored])
+	r.print(padded[colored:cellWidth])
 }
 
 // figures draws rows 10 to 12. The original's score is its largest tile.

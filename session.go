@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"time"
 )
 
@@ -245,11 +246,8 @@ func newRound(from *store, began sitting) *round {
 func (r *round) add(dir string) {
 	games, err := listGames(dir)
 	r.skip(dir, err)
-	for _, listed := range games {
-		if listed.path != r.began.file.path {
-			r.games = append(r.games, listed)
-		}
-	}
+	games = slices.DeleteFunc(games, func(g listedGame) bool { return g.path == r.began.file.path })
+	r.games = append(r.games, games...)
 }
 
 // next opens the next game that it can, up to the last place given, and leaves

@@ -49,9 +49,11 @@ func listGames(dir string) (games []listedGame, err error) {
 	}
 	defer folder.Close()
 	files, err := folder.Readdir(-1) // which leaves out a file that vanishes meanwhile
+	games = make([]listedGame, 0, len(files))
 	for _, file := range files {
 		if isGameName(file.Name()) {
-			games = append(games, listedGame{filepath.Join(dir, file.Name()), file.ModTime()})
+			path := dir + string(filepath.Separator) + file.Name() // Join would clean dir again for every game
+			games = append(games, listedGame{path, file.ModTime()})
 		}
 	}
 	slices.SortFunc(games, latestFirst)
