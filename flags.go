@@ -148,6 +148,11 @@ func isDECTerminal(name string) bool {
 	return isVT && strings.IndexAny(model, digits) == 0
 }
 
+// underGNUScreen has only TERM to go by behind ssh, and tmux may set the same.
+func underGNUScreen() bool {
+	return os.Getenv("STY") != "" || strings.HasPrefix(os.Getenv("TERM"), "screen") && os.Getenv("TMUX") == ""
+}
+
 // localeFor returns the locale that governs a category, such as LC_CTYPE.
 func localeFor(category string) string {
 	return cmp.Or(os.Getenv("LC_ALL"), os.Getenv(category), os.Getenv("LANG"))

@@ -265,6 +265,16 @@ func TestMouseIsTakenOnlyDuringPlay(t *testing.T) {
 	checkHas(t, c.send(notchAndClick+"yq").finish(0), "Moves: 0\n") // the Y was the answer
 }
 
+func TestMouseIsLeftToGNUScreen(t *testing.T) {
+	for env, taken := range map[string]bool{
+		"STY=1.pts-0.host": false, "TERM=screen.xterm-256color": false, "TERM=screen STY=1.pts-0.host TMUX=x": false,
+		"TERM=screen TMUX=x": true, "TERM=tmux-256color": true,
+	} {
+		c := start(t, strings.Fields(env+" go2048")...).ready()
+		checkEqual(t, fmt.Sprint(env, c.screen.modes["?1000"]), fmt.Sprint(env, taken))
+	}
+}
+
 func TestColorsLeftOnAreReset(t *testing.T) {
 	c := start(t, "sh", "-c", `printf '\033[30;41m'; go2048 -color never -seed 42`).ready()
 	c.screen.write("\x1b[30;41m")

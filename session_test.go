@@ -204,7 +204,7 @@ func TestCGoesRound(t *testing.T) {
 	revived := s.file.path
 	step("ccc", "1", "\nNew game")
 	f.date(revived, time.Now().Add(time.Hour)) // a coarse clock would tie it with the others
-	step("c", "3", "\nSaved game 1 of 3") // what was played on is unfinished again
+	step("c", "3", "\nSaved game 1 of 3")      // what was played on is unfinished again
 	checkHas(t, s.press("ryc"), "\nSaved game 1 of 3")
 	f.checkLogs("w", "wa", "wasd", "wasdwwdsuu")
 	f.old().checkLogs("wasdu", "wasdw", pinnedGames[0].moves)

@@ -20,7 +20,7 @@ const (
 
 	// The alternate screen, a hidden cursor and bracketed paste. Colours are
 	// reset first, or xterm would fill the screen with them and bring them back.
-	takeScreen = resetColor + "\x1b[?1049h\x1b[?25l\x1b[?2004h" + takeMouse
+	takeScreen = resetColor + "\x1b[?1049h\x1b[?25l\x1b[?2004h"
 	// The Linux console and vt220 may have no alternate screen. Erasing first
 	// keeps the board from standing there twice.
 	giveScreenBack = giveMouseBack + cursorHome + eraseScreen + "\x1b[?2004l\x1b[?25h\x1b[?1049l"
@@ -100,6 +100,9 @@ func (t *terminal) enterRawMode() error {
 	if t.fullScreen {
 		t.write(os.Stdout, []byte(takeScreen))
 		t.measure()
+	}
+	if t.fullScreen && !underGNUScreen() { // which holds a lone Esc back while the mouse is taken
+		t.write(os.Stdout, []byte(takeMouse))
 	}
 	t.raw, t.stale = true, t.fullScreen
 	return nil
