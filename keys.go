@@ -249,10 +249,11 @@ func byteKey(b byte) key {
 	if 'A' <= b && b <= 'Z' {
 		b += 'a' - 'A'
 	}
+	meaningless := keyText
 	if b < ' ' || b == del || !utf8.RuneStart(b) { // a character is text once, at its first byte
-		return cmp.Or(byteKeys[b], keyOther)
+		meaningless = keyOther
 	}
-	return cmp.Or(byteKeys[b], keyText)
+	return cmp.Or(byteKeys[b], meaningless)
 }
 
 func isGameKey(b byte) bool { return byteKey(b) != keyText && byteKey(b) != keyOther }

@@ -82,15 +82,16 @@ func (f *gameFile) writeWhole(dir string, g *game) error {
 	if f.letters == len(g.log) {
 		played = f.lastPlayed() // moving a game is not playing it
 	}
-	if len(saveText(g)) > maxFileSize {
+	text := saveText(g)
+	if len(text) > maxFileSize {
 		g.forgetUndone() // no board has room for that many moves to stand
-		f.own = false
+		text, f.own = saveText(g), false
 	}
 	path := newPath(dir)
 	if f.own && filepath.Dir(f.path) == dir && f.containedIn(g) { // an editor's copy: the game keeps its name
 		path = f.path
 	}
-	if err := createWhole(path, saveText(g), played); err != nil {
+	if err := createWhole(path, text, played); err != nil {
 		return err
 	}
 	if path != f.path {
@@ -207,11 +208,11 @@ func readSave(path string) (*game, gameFile, error) {
 	return g, gameFile{path: path, seen: info, letters: len(g.log)}, nil
 }
 
-// fileContinues reports whether a copy of the program has written g at path,
-// with any letters added. Comparing the text first spares other games a replay.
-func fileContinues(path string, g *game) bool {
+// fileContinues reports whether path holds the earlier save with any letters
+// added. Comparing the text first spares other games a replay.
+func fileContinues(path, earlier string) bool {
 	text, _, _ := readFile(path)
-	if !strings.HasPrefix(text, saveText(g)) {
+	if !strings.HasPrefix(text, earlier) {
 		return false
 	}
 	_, err := parseSave(text)

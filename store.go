@@ -117,9 +117,10 @@ func (s *store) takenOn(g *game, f *gameFile) bool {
 	}
 	unfinished, _ := listGames(s.dir)
 	old, _ := listGames(s.oldDir)
+	text := saveText(g)
 	return slices.ContainsFunc(append(unfinished, old...), func(other listedGame) bool {
 		playedSince := !other.played.Before(f.lastPlayed()) // only those are worth opening
-		return playedSince && other.path != f.path && fileContinues(other.path, g)
+		return playedSince && other.path != f.path && fileContinues(other.path, text)
 	})
 }
 

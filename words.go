@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 type language int
@@ -117,13 +116,13 @@ func printable(text string, asciiOnly bool) string {
 
 // fold splits text so that the head fits in width, at a space if there is one.
 func fold(text string, width int) (head, rest string) {
-	end := 0 // of the most that fits
+	end := len(text) // of the most that fits
 	for i, glyph := range text {
 		width -= glyphWidth(glyph)
 		if width < 0 {
+			end = i
 			break
 		}
-		end = i + utf8.RuneLen(glyph)
 	}
 	if end == len(text) || end == 0 { // all of it fits, or not even one glyph
 		return text[:end], ""
