@@ -87,6 +87,7 @@ type decoder struct {
 	state      decoderState
 	params     []byte // the sequence's parameters so far, cut at maxParams
 	count      int    // bytes seen of a mouse report or of the paste's end mark
+	extraEsc   bool   // the sequence in progress began with two ESC bytes
 }
 
 // feed takes the next byte and returns the key that it completes, or noKey.
@@ -101,7 +102,7 @@ func (d *decoder) feed(b byte) key {
 	case inMouse:
 		d.count++
 		if d.count == 3 {
-			d.enter(betweenKeys)
+			return d.endReport()
 		}
 		return noKey
 	case inPaste:
@@ -138,7 +139,9 @@ func (d *decoder) silence() key {
 		return keyQuit
 	case replyBegun:
 		return d.enter(replyPaused)
-	case betweenKeys, inMouse, inPaste, inReply:
+	case inMouse, inPaste:
+		return d.endReport()
+	case betweenKeys, inReply:
 		return noKey
 	}
 	return keyOther
@@ -147,6 +150,17 @@ func (d *decoder) silence() key {
 // enter changes state. It returns noKey, for the callers that await more bytes.
 func (d *decoder) enter(state decoderState) key {
 	d.state, d.params, d.count = state, d.params[:0], 0
+	return noKey
+}
+
+// endReport ends a sequence that is not a key, and normally returns noKey. An
+// extra ESC before a key means Alt, but before a report it can only be the Esc
+// key, pressed for example while the mouse wheel turns. Then it returns keyQuit.
+func (d *decoder) endReport() key {
+	d.enter(betweenKeys)
+	if d.extraEsc {
+		return keyQuit
+	}
 	return noKey
 }
 
@@ -162,6 +176,7 @@ func (d *decoder) feedFirst(b byte) key {
 }
 
 func (d *decoder) feedEscaped(b byte) key {
+	d.extraEsc = d.state == afterTwoEscs
 	switch {
 	case b == '[':
 		return d.enter(inCSI)
@@ -213,13 +228,22 @@ func (d *decoder) endCSI(params []byte, final byte) key {
 		return d.enter(inMouse)
 	case "200~":
 		return d.enter(inPaste)
-	case "I", "O": // xterm's focus reports
-		return noKey
 	}
-	if final == 'M' || final == 'm' { // the mouse in xterm's SGR form, or in urxvt's
-		return noKey
+	if isReport(params, final) {
+		return d.endReport()
 	}
 	return namedKey(params, final)
+}
+
+// isReport reports whether a CSI sequence is a message from the terminal itself,
+// and not a key. The parameters of a key are always plain numbers.
+func isReport(params []byte, final byte) bool {
+	const (
+		mouse   = "Mm"   // in xterm's SGR form, or in urxvt's
+		focus   = "IO"   // the window gained or lost the focus
+		answers = "Rntx" // to another program's query: cursor position, status, window, line speed
+	)
+	return madeOf(mouse+focus+answers, final) || !madeOf(digits+";:", params...)
 }
 
 func (d *decoder) feedPaste(b byte) key {
@@ -230,7 +254,7 @@ func (d *decoder) feedPaste(b byte) key {
 		d.count++
 	}
 	if d.count == len(pasteEnd) {
-		d.enter(betweenKeys)
+		return d.endReport()
 	}
 	return noKey
 }
@@ -261,7 +285,7 @@ func isGameKey(b byte) bool { return byteKey(b) != keyText && byteKey(b) != keyO
 // namedKey returns the key that a whole sequence stands for.
 func namedKey(params []byte, final byte) key {
 	switch {
-	case len(params) == maxParams || !madeOf(digits+";:", params...):
+	case len(params) == maxParams:
 		return keyOther
 	case param(params, 1, 1) == 3: // kitty can report a key's release
 		return noKey

@@ -44,18 +44,21 @@ var wholeKeys = map[key][]string{
 		withFinals("\x1bO", 'j', 'y'),                 // the keypad
 		withFinals("\x1b", 'a', 'z'),                  // Alt with a letter
 		[]string{"\x00", "\x13", "\r", "\n", "\t", "\x7f", "\x80"},
-		[]string{"\x1b[?1;2c", "\x1b[0c", "\x1b[?1A", "\x1b[" + strings.Repeat("1", 100) + "A"},         // not arrows
-		[]string{"\x1b[?2026;2$y", "\x1b[4;2$y", "\x1b[?1u", "\x1b[12;5R"},                              // replies
+		[]string{"\x1b[0c", "\x1b[" + strings.Repeat("1", 100) + "A"},                                   // not arrows
 		[]string{"\x1b[113;3u", "\x1b[27;3;113~", "\x1b[99;9u", "\x1b[119;5u", "\x1b[35;5u"},            // with Alt, Super or Ctrl
 		[]string{"\x1b[u", "\x1b[57376u", "\x1b[375;3u", "\x1b[18446744073709551735u", "\x1b[28;5;99~"}, // no such key
 	),
-	noKey: {
-		"\x1b[200~\x1b[201~", "\x1b[200~wasd q\x03\x1b[A\x1b[201\x1b\x1b[201~", // pastes
-		"\x1b[Mqwa", "\x1b[M\x1b\xff\x00", "\x1b[<0;12;5M", "\x1b[<0;12;5m", "\x1b[96;12;5M", "\x1b[I", "\x1b[O", // reports
-		"\x1b]11;rgb:adad/dada/2a2a\x1b\\", "\x1b]lwas\a", "\x1bP>|XTerm(379)\x1b\\", "\x1b_Gi=1;OK\x1b\\", "\x1b^q\x1b\\", // replies
-		"\x1bX\x1b\\", "\x1b]52;c;" + strings.Repeat("wasd\nq", 1000) + "\a",
-		"\x1b[119;1:3u", "\x1b[1;1:3A", "\x1b[57441;2u", // releases, and Shift alone
-	},
+	noKey: slices.Concat(reports, []string{"\x1b[119;1:3u", "\x1b[1;1:3A", "\x1b[57441;2u"}), // releases, and Shift alone
+}
+
+// reports lists what a terminal sends that is not a key.
+var reports = []string{
+	"\x1b[200~\x1b[201~", "\x1b[200~wasd q\x03\x1b[A\x1b[201\x1b\x1b[201~", // pastes
+	"\x1b[Mqwa", "\x1b[M\x1b\xff\x00", "\x1b[<0;12;5M", "\x1b[<0;12;5m", "\x1b[96;12;5M", "\x1b[I", "\x1b[O", // the mouse and the focus
+	"\x1b[?1;2c", "\x1b[?1A", "\x1b[?2026;2$y", "\x1b[4;2$y", "\x1b[?1u", "\x1b[12;5R", "\x1b[0n", "\x1b[8;24;80t", // answers to queries
+	"\x1b[2;1;1;128;128;1;0x", "\x1b[?64;1;2;6;9;15;16;17;18;21;22;28c",
+	"\x1b]11;rgb:adad/dada/2a2a\x1b\\", "\x1b]lwas\a", "\x1bP>|XTerm(379)\x1b\\", "\x1b_Gi=1;OK\x1b\\", "\x1b^q\x1b\\", // control strings
+	"\x1bX\x1b\\", "\x1b]52;c;" + strings.Repeat("wasd\nq", 1000) + "\a",
 }
 
 func withFinals(prefix string, first, last rune) (inputs []string) {
@@ -75,6 +78,28 @@ func TestWholeKeys(t *testing.T) {
 			if got := decode(&decoder{}, input+"u"); !slices.Equal(got, want) {
 				t.Errorf("%q gives %v, want %v", input, got, want)
 			}
+		}
+	}
+}
+
+func TestEscBeforeAReportQuits(t *testing.T) {
+	for _, report := range reports {
+		got := decode(&decoder{}, "\x1b"+report)
+		if len(got) == 0 || got[0] != keyQuit {
+			t.Errorf("Esc and %.40q give %v, want keyQuit first", report, got)
+		}
+	}
+	const wheel = "\x1b[<65;5;5M"
+	for input, want := range map[string][]key{
+		wheel + "\x1b" + wheel + wheel + "w": {keyQuit, keyUp},
+		"\x1b\x1b[A" + wheel:                 {keyUp},    // Alt-Up
+		"\x1b\x1b[3~" + wheel:                {keyOther}, // Alt-Delete
+		"\x1b\x1b[Mq":                        {keyQuit},  // the report is cut short
+		"\x1b\x1b[200~wasd":                  {keyQuit},  // the paste never ends
+	} {
+		got := decode(&decoder{}, input)
+		if !slices.Equal(got, want) {
+			t.Errorf("%q gives %v, want %v", input, got, want)
 		}
 	}
 }

@@ -119,7 +119,7 @@ func TestSlowLink(t *testing.T) {
 
 func TestEveryWayOutRestoresTheTerminal(t *testing.T) {
 	for _, way := range []any{
-		"\x1b", "\x1b\x1b", "q", "Q", "\x03", "\x04", "\x1c", "\x1b[27u", "\x1b[99;5u", "\x1b[27;5;99~",
+		"\x1b", "\x1b\x1b", "\x1b\x1b[<65;5;5M", "q", "Q", "\x03", "\x04", "\x1c", "\x1b[27u", "\x1b[99;5u", "\x1b[27;5;99~",
 		syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT,
 	} {
 		t.Run(fmt.Sprintf("%q", way), func(t *testing.T) {
