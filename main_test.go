@@ -41,7 +41,7 @@ Empty cells: 0
 	checkEqual(t, fmt.Sprint(c.screen.modes), "map[?1000:true ?1006:true ?1049:true ?2004:true ?25:true]")
 	checkEqual(t, c.send("\x1b").finish(0), final+"Merge points: 2880 (best 2880)\nSeed: 7")
 	checkEqual(t, fmt.Sprint(c.screen.faults), "[]")
-	checkHas(t, c.output.String(), "m2  \x1b[m    │") // the new tile
+	checkHas(t, c.output.String(), "\x1b[1;4m2\x1b[22;24m      \x1b[m│") // the new tile
 }
 
 func TestNoKeyOfABurstIsLost(t *testing.T) {

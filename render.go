@@ -67,7 +67,7 @@ func (v view) urgentRows() (count int) {
 // A style is the way that frames are drawn.
 type style struct {
 	language language
-	colors   palette // nil for none
+	colors   *palette // nil for none
 	ascii    bool
 }
 
@@ -95,44 +95,48 @@ var (
 )
 
 const (
-	asciiRule    = "+-------+-------+-------+-------+"
-	blankCell    = "       "
-	widestGrid   = minWidth + 5
-	cellWidth    = len(blankCell)
-	newTileWidth = 3 // so that it looks just born
+	asciiRule  = "+-------+-------+-------+-------+"
+	blankCell  = "       "
+	widestGrid = minWidth + 5
 )
 
-const resetColor, reverseVideo = "\x1b[m", "\x1b[7m"
+const (
+	resetColor       = "\x1b[m"
+	reverseVideo     = "\x1b[7m"
+	boldUnderlineOn  = "\x1b[1;4m"
+	boldUnderlineOff = "\x1b[22;24m"
+)
 
-// A palette holds the colour codes of the tiles from 2 up, and then repeats.
-type palette []string
+// A palette holds the colours of the tiles.
+type palette struct {
+	codes        []string // for the tiles 2, 4, 8 and so on; the list repeats if it is too short
+	marksNewTile bool     // the number of the newest tile is bold and underlined
+}
 
 // These colours come from the part of the 256 that themes leave alone.
 const black, white = 16, 231
 
-var fullPalette = palette{
+var fullPalette = &palette{marksNewTile: true, codes: []string{
 	paint(black, 252), paint(black, 222), paint(black, 208), paint(white, 160), // 2 to 16
 	paint(black, 218), paint(white, 127), paint(black, 147), paint(white, 26), // 32 to 256
 	paint(black, 117), paint(white, 28), paint(black, 226), paint(white, 93), // 512 to 4096
 	paint(black, 43), paint(white, 94), paint(black, 154), paint(white, 24), // 8192 to 65536
 	paint(black, 201),
-}
+}}
 
 // The Linux console has seven backgrounds besides black. Here they are white,
 // blue, green, red, cyan, magenta and yellow, under black or bold white.
-var basicPalette = palette{
+// The newest tile is not marked, because that console shows underline as a colour.
+var basicPalette = &palette{codes: []string{
 	"\x1b[30;47m", "\x1b[1;37;44m", "\x1b[30;42m", "\x1b[1;37;41m", "\x1b[30;46m", "\x1b[1;37;45m", "\x1b[1;37;43m",
-}
+}}
 
 func paint(text, background int) string {
 	return fmt.Sprintf("\x1b[38;5;%d;48;5;%dm", text, background)
 }
 
-func (p palette) code(tile int) string {
-	if p == nil {
-		return ""
-	}
-	return p[bits.TrailingZeros(uint(tile/2))%len(p)]
+func (p *palette) code(tile int) string {
+	return p.codes[bits.TrailingZeros(uint(tile/2))%len(p.codes)]
 }
 
 // A renderer appends each frame to the same buffer, so a frame is good until
@@ -203,7 +207,7 @@ func (r *renderer) recipe(g *game) []byte {
 	return r.frame
 }
 
-// grid draws rows 1 to 9, with the tile at newest in narrow colour.
+// grid draws rows 1 to 9, and marks the tile at newest.
 func (r *renderer) grid(b board, newest spot) {
 	glyphs := boxGrid
 	if r.ascii {
@@ -228,12 +232,16 @@ func (r *renderer) cell(tile int, isNew bool) {
 		r.print(blankCell)
 		return
 	}
-	padded, colored := strconv.Itoa(tile)+blankCell, cellWidth
-	if isNew {
-		colored = newTileWidth
+	number := strconv.Itoa(tile)
+	padding := blankCell[len(number):]
+	switch {
+	case r.colors == nil:
+		r.print(number, padding)
+	case isNew && r.colors.marksNewTile:
+		r.print(r.colors.code(tile), boldUnderlineOn, number, boldUnderlineOff, padding, resetColor)
+	default:
+		r.print(r.colors.code(tile), number, padding, resetColor)
 	}
-	r.printIn(r.colors.code(tile), padded[:colored])
-	r.print(padded[colored:cellWidth])
 }
 
 // figures draws rows 10 to 12. The original's score is its largest tile.

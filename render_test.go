@@ -108,12 +108,13 @@ func TestMessageIsInReverseVideo(t *testing.T) {
 	}
 }
 
-// narrowTiles returns the cells of a frame that have colour in three columns only.
-func narrowTiles(frame string) (cells []spot) {
-	narrow := regexp.MustCompile(`^\x1b\[[0-9;]+m[24]  \x1b\[m    $`)
+// markedTiles returns the cells of a frame that are coloured from edge to edge,
+// with only the number bold and underlined.
+func markedTiles(frame string) (cells []spot) {
+	marked := regexp.MustCompile(`^\x1b\[38;5;\d+;48;5;\d+m\x1b\[1;4m[24]\x1b\[22;24m {6}\x1b\[m$`)
 	for i, line := range strings.Split(frame, "\n")[:9] {
 		for j, cell := range strings.Split(line, "│") {
-			if narrow.MatchString(cell) {
+			if marked.MatchString(cell) {
 				cells = append(cells, spot{i / 2, j - 1})
 			}
 		}
@@ -121,17 +122,17 @@ func narrowTiles(frame string) (cells []spot) {
 	return cells
 }
 
-func TestNewTileIsNarrow(t *testing.T) {
+func TestNewTileIsBoldAndUnderlined(t *testing.T) {
 	for _, pinned := range pinnedGames {
 		g := newGame(pinned.rules, pinned.seed)
 		check := func(g *game, want string) {
 			t.Helper()
 			v := view{game: g}
-			for _, colors := range []palette{fullPalette, basicPalette} {
-				r := renderer{style: style{colors: colors}}
-				checkEqual(t, fmt.Sprint(narrowTiles(string(r.screenFrame(v, windowSize{80, 24})))), want)
-				checkEqual(t, len(narrowTiles(string(r.plainFrame(v))))+len(narrowTiles(string(r.finalBoard(v)))), 0)
-			}
+			r := renderer{style: style{colors: fullPalette}}
+			checkEqual(t, fmt.Sprint(markedTiles(string(r.screenFrame(v, windowSize{80, 24})))), want)
+			unmarked := string(r.plainFrame(v)) + string(r.finalBoard(v)) +
+				frameOf(style{colors: basicPalette}, v, windowSize{}) + frameOf(style{}, v, windowSize{})
+			checkLacks(t, unmarked, "\x1b[1;4m", "\x1b[m ")
 			checkEqual(t, shown(t, style{colors: fullPalette}, v, windowSize{}), shown(t, style{}, v, windowSize{}))
 		}
 		wanted := []string{"[]"} // after each move, from the opening
