@@ -675,7 +675,7 @@ func TestSixteenSavedGames(t *testing.T) {
 	for n := 1; n <= 16; n++ {
 		c.send("c").expect(fmt.Sprintf("Moves: %d\n", n+10), fmt.Sprintf("Saved game %d of 16, ", n))
 	}
-	c.send("c").expect("Moves: 1\n", "New game").send("asd").expect("Moves: 4\n", "Esc quit\nC continue")
+	c.send("c").expect("Moves: 1\n", "The game you started from").send("asd").expect("Moves: 4\n", "Esc quit\nC continue")
 	screen := c.send("w").expect("Moves: 5\n").send("uucq").finish(0)
 	checkHas(t, screen, "Moves: 3\n", "Seed: 42\n")
 	checkLacks(t, c.output.String()[strings.LastIndex(c.output.String(), "Moves: 5"):], "C continue")

@@ -194,17 +194,36 @@ func (s *session) showNextSaved() {
 	if beginning {
 		r = newRound(s.store, s.sitting)
 	}
-	s.sitting = r.next(len(r.games))
+	next := r.next(len(r.games))
+	s.notices = nil
+	if beginning && next.round != nil {
+		s.setNewGameAside()
+		r.began = s.sitting
+	}
+	s.sitting = next
 	s.othersKept = s.round != nil || !beginning
+	var arrival phrase
 	switch {
 	case s.round != nil:
-		s.notices = r.report(r.label(s.file.lastPlayed()))
+		arrival = r.label(s.file.lastPlayed())
+	case !beginning && s.game.moves == 0:
+		arrival = sayNewGame
 	case !beginning:
-		s.notices = r.report(sayNewGame)
-	case s.played:
-		s.notices = r.report(sayNoOtherSave)
+		arrival = sayStartingGame
+	case len(s.game.log) > 0:
+		arrival = sayNoOtherSave
 	default:
-		s.notices = r.report(sayNoSave)
+		arrival = sayNoSave
+	}
+	s.notices = append(r.report(arrival), s.notices...)
+}
+
+// setNewGameAside moves a new game that C is leaving to the old games. People
+// press an arrow or two by habit before C, and -continue must not open that board.
+func (s *session) setNewGameAside() {
+	if s.file.unchanged() { // false if there is no file, or if another process has taken it
+		s.retire()
+		s.played = false // or leaving the game again would make it unfinished
 	}
 }
 

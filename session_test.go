@@ -202,12 +202,68 @@ func TestCGoesRound(t *testing.T) {
 	step("uc", "4", "\nOld game 1 of 3")
 	step("u", "3")
 	revived := s.file.path
-	step("ccc", "1", "\nNew game")
+	step("ccc", "1", "\nThe game you started from")
 	f.date(revived, time.Now().Add(time.Hour)) // a coarse clock would tie it with the others
 	step("c", "3", "\nSaved game 1 of 3")      // what was played on is unfinished again
-	checkHas(t, s.press("ryc"), "\nSaved game 1 of 3")
-	f.checkLogs("w", "wa", "wasd", "wasdwwdsuu")
-	f.old().checkLogs("wasdu", "wasdw", pinnedGames[0].moves)
+	checkHas(t, s.press("ryc"), "\nSaved game 1 of 2")
+	f.checkLogs("wa", "wasd", "wasdwwdsuu")
+	f.old().checkLogs("w", "wasdu", "wasdw", pinnedGames[0].moves)
+}
+
+func TestArrowsBeforeCDoNotTakeOverContinue(t *testing.T) {
+	for keys, want := range map[string]struct{ unfinished, old []string }{
+		"wac":      {[]string{"wasdwwdsu"}, []string{"wa"}},
+		"wasdc":    {[]string{"wasdwwdsu"}, []string{"wasd"}},
+		"wuc":      {[]string{"wasdwwdsu"}, []string{"wu"}},
+		"wacc":     {[]string{"wasdwwdsu"}, []string{"wa"}}, // back on the new game, but only to look
+		"waccc":    {[]string{"wasdwwdsu"}, []string{"wa"}},
+		"waccsc":   {[]string{"wasdwwdsu"}, []string{"was"}},
+		"waccryuc": {[]string{"wasdwwdsu"}, []string{"wa"}},
+		"waccs":    {[]string{"was", "wasdwwdsu"}, nil},   // played on, so unfinished again
+		"wasdwc":   {[]string{"wasdw", "wasdwwdsu"}, nil}, // five moves turn C off
+		"cuc":      {[]string{"wasdwwdsuu"}, nil},         // a continued game is not a new one
+	} {
+		t.Run(keys, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("long.game", cleanSave, 1)
+			s := f.open(42)
+			s.press(keys)
+			s.quit()
+			f.checkLogs(want.unfinished...)
+			f.old().checkLogs(want.old...)
+			if want.old != nil {
+				checkHas(t, f.openWith(options{rules: originalRules, resume: true}).press(""), "Moves: 7\n")
+			}
+		})
+	}
+}
+
+func TestCSaysIfTheNewGameCannotGoToOld(t *testing.T) {
+	f := newFolder(t)
+	f.put("long.game", cleanSave, 1)
+	f.put("old", "a file in its place", 1)
+	checkHas(t, f.open(42).press("wac"), "Moves: 7\n", "Saved game 1 of 1", "Could not move the game to the folder old: not a folder")
+	f.checkLogs("wa", "wasdwwdsu")
+}
+
+func TestCLeavesANewGameToTheProcessThatContinuedIt(t *testing.T) {
+	f := newFolder(t)
+	idle := f.open(42)
+	idle.press("wa")
+	f.open(1).press("cs")
+	checkHas(t, idle.press("c"), "Moves: 3\n")
+	f.checkLogs("was")
+	f.old().checkLogs()
+}
+
+func TestOnlyABoardWithNoMovesIsCalledNew(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", cleanSave, 1)
+	s := f.open(42)
+	checkHas(t, s.press("cc"), "Moves: 0\n", "\nNew game\n")
+	screen := s.press("wascc")
+	checkHas(t, screen, "Moves: 3\n", "\nThe game you started from\n")
+	checkLacks(t, screen, "New game")
 }
 
 func TestOnlyPlayingChangesAGamesDate(t *testing.T) {
@@ -286,7 +342,7 @@ func TestCStaysOnAGameThatIsNotSaved(t *testing.T) {
 
 		mend()
 		checkLacks(t, s.press("c"), "Not saved")
-		checkEqual(t, slices.Contains(f.logs(), log), true)
+		checkEqual(t, slices.Contains(append(f.logs(), f.old().logs()...), log), true)
 		checkEqual(t, string(s.game.log) != log, true)
 	}
 }
@@ -314,9 +370,12 @@ func TestCPassesOverAGameThatAnotherCopyTook(t *testing.T) {
 }
 
 func TestCWithNothingElseToShow(t *testing.T) {
-	screen := newFolder(t).open(42).press("wc")
+	f := newFolder(t)
+	screen := f.open(42).press("wc")
 	checkHas(t, screen, "Moves: 1\n", "No other saved game")
 	checkLacks(t, screen, "C continue")
+	f.checkLogs("w")
+	f.old().checkLogs()
 }
 
 func TestEndedGameMovesToOldAndBack(t *testing.T) {

@@ -64,6 +64,7 @@ var (
 	saySavedGame    = phrase{"Saved game %d of %d, %s", "存档 %d，共 %d 个，%s"}
 	sayOldGame      = phrase{"Old game %d of %d, %s", "旧存档 %d，共 %d 个，%s"}
 	sayNewGame      = phrase{"New game", "新游戏"}
+	sayStartingGame = phrase{"The game you started from", "你最初玩的那一局"}
 	sayNoSave       = phrase{"No saved game", "没有存档"}
 	sayNoOtherSave  = phrase{"No other saved game", "没有其他存档"}
 	sayNoUnfinished = phrase{"No unfinished game", "没有未完成的存档"}
