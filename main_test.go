@@ -738,7 +738,7 @@ func TestFailingWritesKeepTheEarlierSave(t *testing.T) {
 	c := start(t, f.env(), "sh", "-c", "ulimit -f 0; exec go2048 -continue").ready()
 	c.send("su").expect("Moves: 7\n", "Not saved: file too large")
 	c.send("uuuuuu"+"cc"+"\x0cr").expect("Moves: 1\n", "Discard this game?", "Not saved: file too large")
-	c.send("y").expect("Moves: 0\n", "Could not move the game to the folder old: file too large")
+	c.send("y").expect("Moves: 0\n", "The previous game was not saved: file too large")
 	c.send("c").expect("Saved game 1 of 1")
 	checkLacks(t, c.screen.text(), "Not saved") // the game in view is safe
 	checkLacks(t, c.send("q").finish(0), "Not saved")

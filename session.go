@@ -100,6 +100,9 @@ func (s *session) restart() {
 		left := s.sitting
 		s.restarted = &left
 	}
+	if s.restarted.notSaved != nil {
+		s.notices = []phrase{sayPreviousNotSaved.with(causeOf(s.restarted.notSaved))}
+	}
 	s.show(sitting{game: newGame(s.rules, rand.Uint64())})
 }
 
@@ -129,10 +132,13 @@ func (s *session) save() {
 // retire moves the game in view to the old games, or failing that keeps it
 // among the unfinished ones.
 func (s *session) retire() {
-	s.notSaved = s.file.saveIn(s.store.oldDir, s.game)
-	if s.notSaved != nil {
-		s.notices = []phrase{sayNotMoved.with(oldFolder, causeOf(s.notSaved))}
+	moveErr := s.file.saveIn(s.store.oldDir, s.game)
+	s.notSaved = nil
+	if moveErr != nil {
 		s.notSaved = s.file.saveIn(s.store.dir, s.game)
+	}
+	if moveErr != nil && s.notSaved == nil { // this notice implies that the game is safe where it was
+		s.notices = []phrase{sayNotMoved.with(oldFolder, causeOf(moveErr))}
 	}
 	s.file.close()
 	s.store.keepBests(s.game)

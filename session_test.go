@@ -413,6 +413,23 @@ func TestGameStaysIfOldCannotBeMade(t *testing.T) {
 	}
 }
 
+func TestRestartSaysThatTheGameWasNotSaved(t *testing.T) {
+	for _, c := range []struct{ moves, restart string }{
+		{"was", "ry"}, {"was", "ryr"}, {pinnedGames[0].moves, "r"}, {pinnedGames[0].moves, "rr"},
+	} {
+		f := newFolder(t)
+		f.must(os.WriteFile(f.path, nil, 0o600))
+		s := f.open(7)
+		unsaved := s.press(c.moves)
+		checkHas(t, unsaved, "Not saved: not a folder")
+		restarted := s.press(c.restart)
+		checkHas(t, restarted, "Moves: 0\n", "The previous game was not saved: not a folder", "U undo restart")
+		checkHas(t, s.sees(style{language: chinese}), "上一局未保存：不是文件夹")
+		checkLacks(t, unsaved+restarted, "Could not move")
+		checkEqual(t, s.press("u"), unsaved)
+	}
+}
+
 func TestQuittingReplaysNoOtherGame(t *testing.T) {
 	f := newFolder(t)
 	s := f.open(42)
@@ -463,6 +480,6 @@ func TestNoHomeFolder(t *testing.T) {
 	s := newPlayer(options{rules: originalRules, seed: 42, save: true, folder: ""})
 	checkHas(t, s.press("c"), "No saved game")
 	checkHas(t, s.press("was"), "Moves: 3\n", "Not saved: no home folder")
-	checkHas(t, s.press("ry"), "Moves: 0\n", "Could not move the game to the folder old: no home folder")
+	checkHas(t, s.press("ry"), "Moves: 0\n", "The previous game was not saved: no home folder")
 	checkHas(t, s.press("u"), "Moves: 3\n", "Not saved: no home folder")
 }

@@ -44,19 +44,20 @@ var (
 )
 
 var (
-	sayWon           = phrase{"You win", "你赢了"}
-	sayWonAndOver    = phrase{"%s. %s", "%s。%s"}.with(sayWon, sayOver)
-	sayRestart       = phrase{"Discard this game? (Y/N)", "放弃本局？(Y/N)"}
-	sayPoints        = phrase{"Merge points: %d", "合并得分：%d"}
-	sayPointsAndBest = phrase{"Merge points: %d (best %d)", "合并得分：%d（最高 %d）"}
-	sayRules         = phrase{"Rules: %s", "规则：%s"}
-	sayTooSmall      = phrase{"Window too small: needs %dx%d", "窗口太小：需要 %dx%d"}
-	sayNotSaved      = phrase{"Not saved: %s", "未保存：%s"}
-	saySeed          = phrase{"Seed: %d", "种子：%d"}
-	saySkipped       = phrase{"Skipped %s: %s", "已跳过 %s：%s"}
-	sayNotMoved      = phrase{"Could not move the game to the folder %s: %s", "无法将该局移入 %s 文件夹：%s"}
-	saySaved         = phrase{"Game saved. To continue, start again and press C, or use -continue.", "游戏已保存。再次启动后按C键，或使用 -continue，即可继续。"}
-	sayNoTerminal    = phrase{
+	sayWon              = phrase{"You win", "你赢了"}
+	sayWonAndOver       = phrase{"%s. %s", "%s。%s"}.with(sayWon, sayOver)
+	sayRestart          = phrase{"Discard this game? (Y/N)", "放弃本局？(Y/N)"}
+	sayPoints           = phrase{"Merge points: %d", "合并得分：%d"}
+	sayPointsAndBest    = phrase{"Merge points: %d (best %d)", "合并得分：%d（最高 %d）"}
+	sayRules            = phrase{"Rules: %s", "规则：%s"}
+	sayTooSmall         = phrase{"Window too small: needs %dx%d", "窗口太小：需要 %dx%d"}
+	sayNotSaved         = phrase{"Not saved: %s", "未保存：%s"}
+	sayPreviousNotSaved = phrase{"The previous game was not saved: %s", "上一局未保存：%s"}
+	saySeed             = phrase{"Seed: %d", "种子：%d"}
+	saySkipped          = phrase{"Skipped %s: %s", "已跳过 %s：%s"}
+	sayNotMoved         = phrase{"Could not move the game to the folder %s: %s", "无法将该局移入 %s 文件夹：%s"}
+	saySaved            = phrase{"Game saved. To continue, start again and press C, or use -continue.", "游戏已保存。再次启动后按C键，或使用 -continue，即可继续。"}
+	sayNoTerminal       = phrase{
 		"go2048: stdin is not a terminal, so keys do not arrive as you press them.\nRun the game in a terminal (ssh -t, docker run -it, winpty), or pipe moves in.",
 		"go2048：标准输入不是终端，按键无法即时送达。\n请在终端中运行（ssh -t、docker run -it、winpty），或通过管道输入操作。",
 	}
