@@ -157,13 +157,27 @@ func createWhole(path, text string, played time.Time) error {
 		return err
 	}
 	_, err = draft.WriteString(text)
-	err = cmp.Or(err, draft.Sync(), draft.Close()) // on macOS, O_SYNC would not flush the drive
+	err = cmp.Or(err, flushToDisk(draft), draft.Close())
 	if err == nil {
 		os.Chtimes(draft.Name(), played, played) // a failure only misdates the game
 		err = os.Rename(draft.Name(), path)
 	}
 	if err != nil {
 		os.Remove(draft.Name())
+	}
+	return err
+}
+
+// syncFile is a variable so that tests can make it fail. Opening the file with
+// O_SYNC is no substitute: on macOS that does not flush the drive.
+var syncFile = (*os.File).Sync
+
+// flushToDisk waits until the file's contents are on the disk. Some file systems,
+// such as an SMB share on macOS, cannot do that. Games are still saved there.
+func flushToDisk(file *os.File) error {
+	err := syncFile(file)
+	if errors.Is(err, errInvalidCall) || errors.Is(err, errors.ErrUnsupported) {
+		return nil
 	}
 	return err
 }

@@ -2,11 +2,14 @@ package main
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 )
 
@@ -71,6 +74,27 @@ func TestMoveThatMissesItsFileIsSavedAgain(t *testing.T) {
 	f.must(err)
 	s.press("a")
 	f.checkLogs("wa")
+}
+
+func TestSavingWhereFsyncFails(t *testing.T) {
+	saves := map[syscall.Errno]bool{syscall.EINVAL: true, syscall.ENOTSUP: true, syscall.ENOSYS: true, syscall.EIO: false, syscall.ENOSPC: false}
+	if runtime.GOOS == "windows" {
+		const invalidFunction, notSupported, diskFull = 1, 50, 112 // from winerror.h
+		saves = map[syscall.Errno]bool{invalidFunction: true, notSupported: true, diskFull: false}
+	}
+	t.Cleanup(func() { syncFile = (*os.File).Sync })
+	for errno, saved := range saves {
+		syncFile = func(file *os.File) error { return &fs.PathError{Op: "sync", Path: file.Name(), Err: errno} }
+		f := newFolder(t)
+		screen := f.open(42).press("was")
+		if saved {
+			checkLacks(t, screen, "Not saved")
+			f.checkLogs("was")
+		} else {
+			checkHas(t, screen, "Not saved: "+errno.Error())
+			f.checkLogs()
+		}
+	}
 }
 
 func TestEditorChangesTheSave(t *testing.T) {

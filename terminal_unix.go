@@ -19,6 +19,9 @@ const (
 	rawModeAdvice = ""
 )
 
+// errInvalidCall is one of the errors that fsync gives on a file system that lacks it.
+const errInvalidCall = unix.EINVAL
+
 // A listener waits for stdin and for signals in one select. Nothing reads
 // ahead, so nothing competes with the shell for keys while suspended.
 type listener struct {

@@ -19,6 +19,9 @@ import (
 
 const rawModeAdvice = "\nUse Windows Terminal, or turn off \"Use legacy console\" in this window's properties."
 
+// errInvalidCall is one of the errors that File.Sync gives on a file system that cannot flush.
+const errInvalidCall = windows.ERROR_INVALID_FUNCTION
+
 // A listener reads stdin in a goroutine, for Windows cannot wait on a pipe.
 type listener struct {
 	events  chan event
