@@ -9,14 +9,17 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"math"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
 // A key is what a key press means to the game.
-type key int
+type key byte
 
 const (
 	noKey    key = iota // part of a sequence, a paste or a terminal's report
@@ -48,7 +51,7 @@ const (
 	sequenceWait = time.Second
 
 	pasteEnd  = "\x1b[201~"
-	maxParams = 24 // more than any key sends
+	maxParams = 30 // more than any key sends
 )
 
 var byteKeys = map[byte]key{
@@ -88,6 +91,24 @@ type decoder struct {
 	params     []byte // the sequence's parameters so far, cut at maxParams
 	count      int    // bytes seen of a mouse report or of the paste's end mark
 	extraEsc   bool   // the sequence in progress began with two ESC bytes
+	keys       []key  // the result of decode, kept to save an allocation on each call
+
+	// In win32-input-mode each sequence describes a Windows key event. events
+	// turns those into ordinary bytes, and inner decodes the bytes.
+	events keyEventTranslator
+	inner  *decoder // nil until the first such sequence
+}
+
+// decode returns the keys that input completes. The slice is valid until the next call.
+func (d *decoder) decode(input []byte) []key {
+	d.keys = d.keys[:0]
+	for _, b := range input {
+		k := d.feed(b)
+		if k != noKey {
+			d.keys = append(d.keys, k)
+		}
+	}
+	return d.keys
 }
 
 // feed takes the next byte and returns the key that it completes, or noKey.
@@ -123,6 +144,9 @@ func (d *decoder) feed(b byte) key {
 func (d *decoder) patience() time.Duration {
 	switch d.state {
 	case betweenKeys:
+		if d.inner != nil {
+			return d.inner.patience()
+		}
 		return 0
 	case afterEsc, afterTwoEscs, replyBegun:
 		return escWait
@@ -133,6 +157,9 @@ func (d *decoder) patience() time.Duration {
 // silence returns the key that the sequence in hand amounts to, with no more to come.
 func (d *decoder) silence() key {
 	state := d.state
+	if state == betweenKeys && d.inner != nil {
+		return d.inner.silence()
+	}
 	d.enter(betweenKeys)
 	switch state {
 	case afterEsc, afterTwoEscs, replyEnding:
@@ -231,6 +258,9 @@ func (d *decoder) endCSI(params []byte, final byte) key {
 	}
 	if isReport(params, final) {
 		return d.endReport()
+	}
+	if final == '_' {
+		return d.endKeyEvent(params)
 	}
 	return namedKey(params, final)
 }
@@ -343,3 +373,89 @@ func param(params []byte, field, part int) (number int) {
 const digits = "0123456789"
 
 func madeOf(set string, text ...byte) bool { return len(bytes.Trim(text, set)) == 0 }
+
+// endKeyEvent decodes a sequence of win32-input-mode, a mode of the Windows
+// console that another program can leave on. Every key then arrives as
+// ESC [ virtualKey ; scanCode ; char ; down ; modifiers ; repeats _
+//
+// One event can stand for several keys, so they are added to d.keys directly.
+// Several events can also spell out one escape sequence, such as a mouse report.
+func (d *decoder) endKeyEvent(params []byte) key {
+	field := func(n int) uint16 { return uint16(min(param(params, n, 0), math.MaxUint16)) }
+	e := keyEvent{
+		virtualKey: field(0),
+		char:       field(2),
+		down:       int32(field(3)),
+		modifiers:  uint32(field(4)),
+		repeats:    max(field(5), 1),
+	}
+	if e.virtualKey == virtualEsc && e.down != 0 { // certainly the Esc key, so there is no need to wait
+		return keyQuit
+	}
+	if d.inner == nil {
+		d.inner = new(decoder)
+	}
+	d.keys = append(d.keys, d.inner.decode(d.events.translate(e))...)
+	return noKey
+}
+
+// A keyEvent is the Windows console's KEY_EVENT_RECORD.
+type keyEvent struct {
+	down       int32
+	repeats    uint16
+	virtualKey uint16
+	scanCode   uint16
+	char       uint16 // in UTF-16; 0 for none
+	modifiers  uint32
+}
+
+const (
+	virtualEsc = 0x1b
+
+	rightAlt, leftAlt, leftCtrl = 0x1, 0x2, 0x8
+	altGr                       = rightAlt | leftCtrl
+)
+
+// Windows sends Esc and the arrows as their characters. Wine names them only.
+var virtualKeys = map[uint16]string{virtualEsc: "\x1b", 0x25: "\x1b[D", 0x26: "\x1b[A", 0x27: "\x1b[C", 0x28: "\x1b[B"}
+
+// Shift, Ctrl, Alt, Caps Lock, the two Windows keys, Num Lock and Scroll Lock.
+var modifierKeys = []uint16{0x10, 0x11, 0x12, 0x14, 0x5b, 0x5c, 0x90, 0x91}
+
+// otherKey stands for F1, Home and the rest: a whole sequence with no meaning.
+const otherKey = "\x1b[~"
+
+// A keyEventTranslator turns key events into the bytes that a terminal would send.
+type keyEventTranslator struct {
+	firstHalf rune // of a surrogate pair, which comes as two events
+}
+
+// translate returns the bytes for e, or none if e is the release of a key.
+func (t *keyEventTranslator) translate(e keyEvent) []byte {
+	if e.down == 0 {
+		return nil
+	}
+	return bytes.Repeat([]byte(t.press(e)), int(e.repeats))
+}
+
+// press returns the bytes of one key-down.
+func (t *keyEventTranslator) press(e keyEvent) string {
+	char := rune(e.char)
+	switch {
+	case virtualKeys[e.virtualKey] != "" && char == 0:
+		return virtualKeys[e.virtualKey]
+	case slices.Contains(modifierKeys, e.virtualKey): // Shift must not cancel the question before a capital Y
+		return ""
+	case char == 0:
+		return otherKey
+	case 0xd800 <= char && char < 0xdc00:
+		t.firstHalf = char
+		return ""
+	case utf16.IsSurrogate(char):
+		char, t.firstHalf = utf16.DecodeRune(t.firstHalf, char), 0
+	}
+	if e.modifiers&(leftAlt|rightAlt) != 0 && e.modifiers&altGr != altGr {
+		return "\x1b" + string(char)
+	}
+	return string(char)
+}

@@ -6,13 +6,12 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf16"
 )
 
 // decode feeds d the input, and then a silence.
-func decode(d *decoder, input string) (keys []key) {
-	for _, b := range []byte(input) {
-		keys = append(keys, d.feed(b))
-	}
+func decode(d *decoder, input string) []key {
+	keys := slices.Clone(d.decode([]byte(input)))
 	for d.patience() > 0 {
 		keys = append(keys, d.silence())
 	}
@@ -175,6 +174,46 @@ func TestKeysInARow(t *testing.T) {
 	}
 }
 
+// spelledOut returns text as win32-input-mode sends it when it does not come
+// from a key: one event for each character, with no virtual key.
+func spelledOut(text string) (events string) {
+	for _, char := range utf16.Encode([]rune(text)) {
+		events += fmt.Sprintf("\x1b[0;0;%d;1;0;1_", char)
+	}
+	return events
+}
+
+func TestWin32InputMode(t *testing.T) {
+	for name, c := range map[string]struct {
+		input string
+		want  []key
+	}{
+		"Up, and its release": {"\x1b[38;72;0;1;256;1_\x1b[38;72;0;0;256;1_", []key{keyUp}},
+		"the other arrows":    {"\x1b[37;75;0;1;256;1_\x1b[39;77;0;1;264;1_\x1b[40;80;0;1;258;1_", []key{keyLeft, keyRight, keyDown}},
+		"W":                   {"\x1b[87;17;119;1;32;1_", []key{keyUp}},
+		"Esc":                 {"\x1b[27;1;27;1;0;1_", []key{keyQuit}},
+		"Esc, then the wheel": {"\x1b[27;1;27;1;0;1_\x1b[<65;5;5M\x1b[87;17;119;1;0;1_", []key{keyQuit, keyUp}},
+		"the release of Esc":  {"\x1b[27;1;27;0;0;1_", nil},
+		"Ctrl-C":              {"\x1b[17;29;0;1;8;1_\x1b[67;46;3;1;8;1_", []key{keyQuit}},
+		"Ctrl-Z":              {"\x1b[90;44;26;1;8;1_", []key{keySuspend}},
+		"capital Y":           {"\x1b[16;42;0;1;16;1_\x1b[89;21;89;1;16;1_", []key{keyYes}},
+		"Alt-Q":               {"\x1b[81;16;113;1;2;1_", []key{keyOther}},
+		"AltGr-Q":             {"\x1b[81;16;64;1;9;1_", []key{keyText}},
+		"F1":                  {"\x1b[112;59;0;1;0;1_", []key{keyOther}},
+		"a held U":            {"\x1b[85;22;117;1;0;3_", []key{keyUndo, keyUndo, keyUndo}},
+		"fields left out":     {"\x1b[38;;;1_\x1b[38_", []key{keyUp}},
+		"no such character":   {"\x1b[0;0;65655;1;0;1_", []key{keyText, keyOther, keyOther}}, // 65536 + 'w'
+		"a spelled-out arrow": {spelledOut("\x1b[A"), []key{keyUp}},
+		"a spelled-out Esc":   {spelledOut("\x1b"), []key{keyQuit}},
+		"spelled-out reports": {spelledOut("\x1b[<65;5;5M\x1b[200~wasd😀\x1b[201~u"), []key{keyUndo}},
+	} {
+		got := decode(&decoder{}, c.input)
+		if !slices.Equal(got, c.want) {
+			t.Errorf("%s gives %v, want %v", name, got, c.want)
+		}
+	}
+}
+
 func TestACharacterIsTextOnce(t *testing.T) {
 	checkEqual(t, fmt.Sprint(decode(&decoder{}, "上")), fmt.Sprint([]key{keyText, keyOther, keyOther}))
 	checkEqual(t, fmt.Sprint(decode(&decoder{doubleByte: true}, "\xc9\xcf")), fmt.Sprint([]key{keyText}))
@@ -191,9 +230,7 @@ func TestDecodingDoesNotAllocate(t *testing.T) {
 	input := []byte(strings.Join(slices.Concat(wholeKeys[keyOther], wholeKeys[noKey], wholeKeys[keyUp]), ""))
 	var d decoder
 	allocations := testing.AllocsPerRun(10, func() {
-		for _, b := range input {
-			d.feed(b)
-		}
+		d.decode(input)
 	})
 	if allocations != 0 {
 		t.Errorf("decoding makes %v allocations", allocations)
@@ -205,10 +242,14 @@ func FuzzDecoder(f *testing.F) {
 		f.Add(strings.Join(inputs, ""), false)
 	}
 	f.Add("\x1b[200~"+strings.Repeat("q", 100), true)
+	f.Add(spelledOut("\x1b[Aw😀\x1b"), false)
 	f.Fuzz(func(t *testing.T, input string, doubleByte bool) {
 		d := &decoder{doubleByte: doubleByte}
 		// The same decoder again: a silence must leave nothing behind in it.
-		if first, second := decode(d, input), decode(d, input); !slices.Equal(first, second) {
+		first := decode(d, input)
+		d.events = keyEventTranslator{} // half a surrogate pair waits for its other half without a timeout
+		second := decode(d, input)
+		if !slices.Equal(first, second) {
 			t.Errorf("it gives %v, and then %v", first, second)
 		}
 		if cap(d.params) > 32 {

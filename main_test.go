@@ -120,6 +120,7 @@ func TestSlowLink(t *testing.T) {
 func TestEveryWayOutRestoresTheTerminal(t *testing.T) {
 	for _, way := range []any{
 		"\x1b", "\x1b\x1b", "\x1b\x1b[<65;5;5M", "q", "Q", "\x03", "\x04", "\x1c", "\x1b[27u", "\x1b[99;5u", "\x1b[27;5;99~",
+		"\x1b[27;1;27;1;0;1_", "\x1b[67;46;3;1;8;1_", // Esc and Ctrl-C in win32-input-mode
 		syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT,
 	} {
 		t.Run(fmt.Sprintf("%q", way), func(t *testing.T) {

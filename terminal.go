@@ -52,7 +52,7 @@ type terminal struct {
 	restoreConsole func()
 
 	listener *listener
-	unread   []byte
+	unread   []key
 	unheard  bool // stdin is no terminal, and no byte has come from it
 	decoder  decoder
 	lastText time.Time // when a character last meant nothing to the game
@@ -211,7 +211,7 @@ func (t *terminal) holdsBack(k key, now time.Time) bool {
 func (t *terminal) decode() (k key) {
 	switch {
 	case len(t.unread) > 0:
-		k, t.unread = t.decoder.feed(t.unread[0]), t.unread[1:]
+		k, t.unread = t.unread[0], t.unread[1:]
 	case t.stale:
 		t.stale = false
 		t.write(os.Stdout, t.renderer.screenFrame(t.view, t.window))
@@ -229,7 +229,7 @@ func (t *terminal) wait() key {
 	e := t.listener.wait(t.decoder.patience())
 	t.end(e.err)
 	t.measure()
-	t.unread, t.hidden = e.input, wasHidden || t.window.tooSmall()
+	t.unread, t.hidden = t.decoder.decode(e.input), wasHidden || t.window.tooSmall()
 	switch {
 	case e.resumed:
 		t.end(t.enterRawMode())
@@ -245,7 +245,7 @@ func (t *terminal) wait() key {
 func (t *terminal) greetPipe() {
 	e := t.listener.wait(2 * time.Second)
 	t.end(e.err)
-	t.unread = e.input
+	t.unread = t.decoder.decode(e.input)
 	nothingCame := e.silence || isClosed(e.err)
 	if nothingCame {
 		fmt.Fprintln(os.Stderr, t.renderer.say(sayNoTerminal)) // not t.write: a failure here must not end play

@@ -6,12 +6,9 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
-	"unicode/utf16"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -76,30 +73,11 @@ func (l *listener) wait(limit time.Duration) event {
 
 // An inputRecord is the console's INPUT_RECORD, with the fields of a key event.
 type inputRecord struct {
-	kind       uint16
-	down       int32
-	repeats    uint16
-	virtualKey uint16
-	scanCode   uint16
-	char       uint16 // in UTF-16; 0 for none
-	modifiers  uint32
+	kind uint16
+	keyEvent
 }
 
-const (
-	keyRecord, resizeRecord = 0x1, 0x4
-
-	rightAlt, leftAlt, leftCtrl = 0x1, 0x2, 0x8
-	altGr                       = rightAlt | leftCtrl
-)
-
-// Windows sends Esc and the arrows as their characters. Wine names them only.
-var virtualKeys = map[uint16]string{0x1b: "\x1b", 0x25: "\x1b[D", 0x26: "\x1b[A", 0x27: "\x1b[C", 0x28: "\x1b[B"}
-
-// Shift, Ctrl, Alt, Caps Lock, the two Windows keys, Num Lock and Scroll Lock.
-var modifierKeys = []uint16{0x10, 0x11, 0x12, 0x14, 0x5b, 0x5c, 0x90, 0x91}
-
-// otherKey stands for F1, Home and the rest: a whole sequence with no meaning.
-const otherKey = "\x1b[~"
+const keyRecord, resizeRecord = 0x1, 0x4
 
 var (
 	kernel32         = windows.NewLazySystemDLL("kernel32.dll")
@@ -109,7 +87,7 @@ var (
 // A consoleReader turns the console's events into the bytes that a terminal
 // would send. os.Stdin.Read would take Ctrl-Z for the end, and tell of no resize.
 type consoleReader struct {
-	firstHalf rune // of a surrogate pair, which comes as two events
+	events keyEventTranslator
 }
 
 // read waits for a key or a resize.
@@ -136,33 +114,11 @@ func (c *consoleReader) translate(records []inputRecord) (input []byte, resized 
 		switch {
 		case record.kind == resizeRecord:
 			resized = true
-		case record.kind == keyRecord && record.down != 0:
-			input = append(input, strings.Repeat(c.press(record), int(record.repeats))...)
+		case record.kind == keyRecord:
+			input = append(input, c.events.translate(record.keyEvent)...)
 		}
 	}
 	return input, resized
-}
-
-// press returns the bytes of one key-down.
-func (c *consoleReader) press(record inputRecord) string {
-	char := rune(record.char)
-	switch {
-	case virtualKeys[record.virtualKey] != "" && char == 0:
-		return virtualKeys[record.virtualKey]
-	case slices.Contains(modifierKeys, record.virtualKey): // Shift must not cancel the question before a capital Y
-		return ""
-	case char == 0:
-		return otherKey
-	case 0xd800 <= char && char < 0xdc00:
-		c.firstHalf = char
-		return ""
-	case utf16.IsSurrogate(char):
-		char, c.firstHalf = utf16.DecodeRune(c.firstHalf, char), 0
-	}
-	if record.modifiers&(leftAlt|rightAlt) != 0 && record.modifiers&altGr != altGr {
-		return "\x1b" + string(char)
-	}
-	return string(char)
 }
 
 // Windows has no job control.

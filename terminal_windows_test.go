@@ -31,7 +31,7 @@ const vkShift, vkCtrl, vkAlt, vkCapsLock, vkEsc, vkLeft, vkUp, vkRight, vkDown, 
 
 // keyStroke returns the press and the release of a key.
 func keyStroke(virtualKey, char uint16, modifiers uint32) []inputRecord {
-	down := inputRecord{kind: 1, down: 1, repeats: 1, virtualKey: virtualKey, char: char, modifiers: modifiers}
+	down := inputRecord{1, keyEvent{down: 1, repeats: 1, virtualKey: virtualKey, char: char, modifiers: modifiers}}
 	up := down
 	up.down = 0
 	return []inputRecord{down, up}
@@ -68,15 +68,15 @@ func TestConsoleEventsBecomeBytes(t *testing.T) {
 		"Esc, named too":   {keyStroke(vkEsc, 0x1b, 0), "\x1b"},
 		"Ctrl-Z":           {keyStroke('Z', 0x1a, ctrlOnLeft), "\x1a"},
 		"a release alone":  {keyStroke('W', 'w', 0)[1:], ""},
-		"a held letter":    {[]inputRecord{{kind: 1, down: 1, repeats: 3, char: 'u'}}, "uuu"},
-		"a held arrow":     {[]inputRecord{{kind: 1, down: 1, repeats: 2, virtualKey: vkUp}}, "\x1b[A\x1b[A"},
+		"a held letter":    {[]inputRecord{{1, keyEvent{down: 1, repeats: 3, char: 'u'}}}, "uuu"},
+		"a held arrow":     {[]inputRecord{{1, keyEvent{down: 1, repeats: 2, virtualKey: vkUp}}}, "\x1b[A\x1b[A"},
 		"capital Y":        {slices.Concat(keyStroke(vkShift, 0, shift), keyStroke('Y', 'Y', shift)), "Y"},
 		"modifiers alone":  {slices.Concat(keyStroke(vkCtrl, 0, ctrlOnLeft), keyStroke(vkAlt, 0, altOnLeft), keyStroke(vkCapsLock, 0, 0)), ""},
 		"text":             {asCharacters("é上ų😀w"), "é上ų😀w"},
 		"a pair, released": {slices.Concat(keyStroke(0, 0xd83d, 0), keyStroke(0, 0xde00, 0)), "😀"},
 		"half a pair":      {slices.Concat(keyStroke(0, 0xde00, 0), keyStroke(0, 0xd83d, 0), keyStroke('W', 'w', 0)), "\ufffdw"},
-		"the mouse":        {[]inputRecord{{kind: 2, down: 1, repeats: 1, char: 'q'}}, ""},
-		"menu and focus":   {[]inputRecord{{kind: 8, down: 1, repeats: 1}, {kind: 16, down: 1, repeats: 1}}, ""},
+		"the mouse":        {[]inputRecord{{2, keyEvent{down: 1, repeats: 1, char: 'q'}}}, ""},
+		"menu and focus":   {[]inputRecord{{8, keyEvent{down: 1, repeats: 1}}, {16, keyEvent{down: 1, repeats: 1}}}, ""},
 	} {
 		for _, size := range []int{1, len(c.records)} { // of each read
 			var reader consoleReader
@@ -91,7 +91,7 @@ func TestConsoleEventsBecomeBytes(t *testing.T) {
 			}
 		}
 	}
-	input, resized := new(consoleReader).translate([]inputRecord{{kind: 4, down: 80<<16 | 24, repeats: 1}})
+	input, resized := new(consoleReader).translate([]inputRecord{{4, keyEvent{down: 80<<16 | 24, repeats: 1}}})
 	checkEqual(t, len(input) == 0 && resized, true)
 	checkEqual(t, fmt.Sprint(decode(&decoder{}, "\x1b[~w")), fmt.Sprint([]key{keyOther, keyUp}))
 }
