@@ -81,6 +81,27 @@ func TestWholeKeys(t *testing.T) {
 	}
 }
 
+func TestKeysAtEveryReadSize(t *testing.T) {
+	input, want := spelledOut("\x1b[A"), []key{keyUp}
+	for k := range keyRedraw + 1 {
+		input += strings.Join(wholeKeys[k], "")
+		for range wholeKeys[k] {
+			want = append(want, k)
+		}
+	}
+	want = slices.DeleteFunc(want, func(k key) bool { return k == noKey })
+	for size := 1; size <= 40; size++ {
+		var d decoder
+		var got []key
+		for start := 0; start < len(input); start += size {
+			got = append(got, d.decode([]byte(input[start:min(start+size, len(input))]))...)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("reads of %d bytes give %v, want %v", size, got, want)
+		}
+	}
+}
+
 func TestEscBeforeAReportQuits(t *testing.T) {
 	for _, report := range reports {
 		got := decode(&decoder{}, "\x1b"+report)

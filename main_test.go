@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -66,22 +67,40 @@ func TestKeysSplitAcrossReads(t *testing.T) {
 	whole, _, _ := piped(t, input, "go2048", "-seed", "42")
 	checkEqual(t, strings.Count(whole, "Score"), 1+len(meaningful(decode(&decoder{}, input))))
 	for size := 1; size <= 3; size++ {
-		c := start(t, "TERM=dumb", "go2048", "-seed", "42", "-save=false").ready()
-		go func() {
-			for rest := input + "q"; len(rest) > 1; rest = rest[min(size, len(rest)-1):] {
-				c.sendInReads(rest[:min(size, len(rest)-1)])
+		t.Run(fmt.Sprint(size, " bytes a read"), func(t *testing.T) {
+			t.Parallel()
+			var frames strings.Builder
+			cmd := command(t, "go2048", "-seed", "42", "-save=false")
+			cmd.Stdout = &frames
+			c := newTTY(t, windowSize{}).start(cmd).awaitRawMode()
+			// A pause after an ESC would race with the 100 ms timeout, so there the read goes on.
+			// TestKeysAtEveryReadSize and TestHeldUpInTheMiddleOfAnArrow cover that split.
+			for start, end := 0, 0; end < len(input); start = end {
+				end = min(start+size, len(input))
+				for endsInEsc.MatchString(input[:end]) {
+					end++
+				}
+				c.sendInReads(input[start:end])
 			}
-			c.send("q")
-		}()
-		c.finish(0)
-		checkHas(t, strings.ReplaceAll(c.output.String(), "\r", ""), whole)
+			c.send("q").finish(0)
+			checkEqual(t, strings.ReplaceAll(frames.String(), "\r", ""), whole)
+		})
 	}
 }
 
+// endsInEsc matches input after which the decoder waits only 100 ms for more.
+var endsInEsc = regexp.MustCompile(`\x1b[]P_^X]?$`)
+
 func TestHeldUpInTheMiddleOfAnArrow(t *testing.T) {
 	t.Parallel()
-	c := start(t, "go2048", "-seed", "42").ready().sendInReads("\x1b")
-	c.must(c.cmd.Process.Signal(syscall.SIGSTOP))
+	var c *tty
+	// The program must be stopped before its Esc timeout ends. If the test was too slow, it tries again.
+	waitFor(t, "a stop within 50 ms of the ESC", func() bool {
+		c = start(t, "go2048", "-seed", "42").ready()
+		sent := time.Now()
+		c.sendInReads("\x1b").cmd.Process.Signal(syscall.SIGSTOP)
+		return time.Since(sent) < 50*time.Millisecond
+	})
 	time.Sleep(300 * time.Millisecond)
 	c.send("[A").must(c.cmd.Process.Signal(syscall.SIGCONT))
 	checkHas(t, c.expect("Moves: 1\n").send("aq").finish(0), "Moves: 2\n")
@@ -95,6 +114,7 @@ func TestLocaleDecidesWhatIsALetter(t *testing.T) {
 }
 
 func TestSlowLink(t *testing.T) {
+	t.Parallel()
 	// Each plays Up, and nothing else.
 	for _, parts := range [][]string{
 		{"\x1b[", "A"}, {"\x1bO", "A"}, {"\x1b[1;", "5A"},
@@ -118,6 +138,7 @@ func TestSlowLink(t *testing.T) {
 }
 
 func TestEveryWayOutRestoresTheTerminal(t *testing.T) {
+	t.Parallel()
 	for _, way := range []any{
 		"\x1b", "\x1b\x1b", "\x1b\x1b[<65;5;5M", "q", "Q", "\x03", "\x04", "\x1c", "\x1b[27u", "\x1b[99;5u", "\x1b[27;5;99~",
 		"\x1b[27;1;27;1;0;1_", "\x1b[67;46;3;1;8;1_", // Esc and Ctrl-C in win32-input-mode
@@ -194,6 +215,7 @@ func TestBrokenStdout(t *testing.T) {
 }
 
 func TestSignalEndsABlockedWrite(t *testing.T) {
+	t.Parallel()
 	c, cmd := newTTY(t, windowSize{}), command(t, "go2048")
 	unread, err := cmd.StdoutPipe()
 	c.must(err)
@@ -228,10 +250,11 @@ func TestSuspendAndContinue(t *testing.T) {
 }
 
 func TestKillEndsAJobOutOfTheForeground(t *testing.T) {
+	t.Parallel()
 	// The game gets the signals of "kill %1": SIGTERM, and SIGCONT if it is stopped.
 	// It must leave the modes alone, for they are the shell's now.
-	const kill = `modes=$(stty -g); jobs -p >"$HOME/job"; read job <"$HOME/job"; kill $job; kill -CONT $job 2>&-
-		while kill -0 $job 2>&-; do sleep 0.05; done; [ $(stty -g) = $modes ] && echo gone`
+	const kill = `jobs -p >"$HOME/job"; read job <"$HOME/job"; echo prompt; read x; kill $job; kill -CONT $job 2>&-
+		while kill -0 $job 2>&-; do sleep 0.05; done; echo gone; read x`
 	for script, keys := range map[string]string{
 		"go2048;":                "\x1a",
 		"go2048; bg; sleep 0.3;": "\x1a",
@@ -244,12 +267,15 @@ func TestKillEndsAJobOutOfTheForeground(t *testing.T) {
 			if keys != "" {
 				c.ready().send(keys)
 			}
-			checkHas(t, c.finish(0), "gone")
+			shellModes := c.expect("prompt").modes()
+			checkEqual(t, c.send("\n").expect("gone").modes(), shellModes)
+			c.send("\n").finish(0)
 		})
 	}
 }
 
 func TestStartInTheBackground(t *testing.T) {
+	t.Parallel()
 	c := startJobs(t, "go2048 -seed 42 & sleep 0.2; echo prompt; read x; fg").expect("prompt")
 	c.checkRestored()
 	checkHas(t, c.send("\n").ready().send("wq").finish(0), "Moves: 1\n")
@@ -285,6 +311,7 @@ func TestColorsLeftOnAreReset(t *testing.T) {
 }
 
 func TestTerminalMadeNonBlocking(t *testing.T) {
+	t.Parallel()
 	for _, terminal := range []string{"TERM=xterm", "TERM=dumb"} {
 		c := newTTY(t, windowSize{})
 		shared, err := unix.Dup(int(c.slave.Fd()))
@@ -320,6 +347,7 @@ func TestSignalEndsAGameOnAStalledTerminal(t *testing.T) {
 }
 
 func TestSuspendWithNoJobControl(t *testing.T) {
+	t.Parallel()
 	for _, words := range [][]string{{"go2048", "-seed", "42"}, {"sh", "-c", "go2048 -seed 42; true"}} {
 		c := start(t, words...).ready().send("\x1a")
 		c.readUntil("the return", func() bool { return strings.Count(c.output.String(), "\x1b[?1049h") == 2 })
@@ -371,6 +399,14 @@ func TestResizeWithNoSignal(t *testing.T) {
 	c.resize(windowSize{80, 24})
 	c.send("w").expect("Moves: 0\n") // pressed while the board was hidden
 	checkHas(t, c.send("wq").finish(0), "Moves: 1\n")
+}
+
+func TestStartInAWindowThatIsTooSmall(t *testing.T) {
+	cmd := command(t, "sh", "-c", "set -m; go2048; echo prompt; read x; fg >/dev/null")
+	c := newTTY(t, windowSize{30, 5}).start(cmd).expect("Window too small")
+	checkLacks(t, c.output.String(), "┌") // not even in the first frame
+	c.send("\x1a").expect("prompt").checkRestored()
+	c.send("\n").expect("Window too small").send("q").finish(0)
 }
 
 func TestUnknownWindowSize(t *testing.T) {
@@ -427,8 +463,7 @@ func TestPlainStdoutHasFramesAlone(t *testing.T) {
 	var frames strings.Builder
 	cmd := command(t, "go2048", "-seed", "42")
 	cmd.Stdout = &frames
-	c := newTTY(t, windowSize{}).start(cmd)
-	waitFor(t, "raw mode", func() bool { return c.modes() != c.firstModes })
+	c := newTTY(t, windowSize{}).start(cmd).awaitRawMode()
 	checkHas(t, c.send("wq").finish(0), "Seed: 42\nGame saved")
 	checkEqual(t, strings.Count(frames.String(), "\n"), 2*14)
 }
@@ -468,6 +503,12 @@ func TestPipedUndoLeavesARestart(t *testing.T) {
 	lines := strings.SplitAfter(stdout, "\n")
 	checkEqual(t, strings.Join(lines[7*14:], ""), strings.Join(lines[6*14:7*14], ""))
 	checkHas(t, lines[7*14+10], "Moves: 0")
+}
+
+func TestNoFrameFollowsTheEndOfInput(t *testing.T) {
+	stdout, _, _ := piped(t, "wr", "go2048", "-seed", "7")
+	checkEqual(t, strings.Count(stdout, "\n"), 3*14)
+	checkEqual(t, strings.HasSuffix(stdout, "Discard this game? (Y/N)\nMerge points: 0\n"), true)
 }
 
 func TestPipedRunsEnd(t *testing.T) {
@@ -595,10 +636,13 @@ func TestWhereGamesAreSaved(t *testing.T) {
 	f.checkLogs("was")
 
 	c := start(t, "HOME=", "go2048", "-seed", "42").ready().send("wa").expect("Moves: 2\n", "Not saved: no home folder")
-	checkHas(t, c.send("q").finish(0), "Not saved: no home folder")
+	screen = c.send("q").finish(0)
+	checkHas(t, screen, "Not saved: no home folder")
+	checkLacks(t, screen, "Game saved")
 }
 
 func TestKillLosesNoMoveThatWasShown(t *testing.T) {
+	t.Parallel()
 	f, moves := newFolder(t), pinnedGames[0].moves
 	for played := 0; played < 200; {
 		c := start(t, f.env(), "go2048", "-continue", "-seed", "7").expect(fmt.Sprintf("Moves: %d\n", played))

@@ -209,9 +209,36 @@ func TestOutsideTextIsMadeHarmless(t *testing.T) {
 	checkHas(t, shown(t, style{ascii: true}, v, windowSize{80, 24}), "Skipped a?[2J?????.game")
 }
 
+func TestLabelsWrapInTheNarrowestWindow(t *testing.T) {
+	const date = "2026-12-24 21:07"
+	for label, want := range map[phrase]phrase{
+		saySavedGame.with(2, 16, date):        {"Saved game 2 of 16, 2026-12-24\n21:07", "存档 2，共 16 个，2026-12-24\n21:07"},
+		sayOldGame.with(3, 4, date):           {"Old game 3 of 4, 2026-12-24 21:07", "旧存档 3，共 4 个，2026-12-24\n21:07"},
+		saySavedGame.with(10000, 10000, date): {"Saved game 10000 of 10000,\n2026-12-24 21:07", "存档 10000，共 10000\n个，2026-12-24 21:07"},
+	} {
+		v := exampleView()
+		v.notices = []phrase{label}
+		for lang, lines := range want {
+			checkHas(t, shown(t, style{language: language(lang)}, v, windowSize{33, 24}), "\n"+lines+"\n")
+		}
+	}
+}
+
+func TestComboWinEndsTheGameOnScreen(t *testing.T) {
+	v := view{game: gameOn(comboRules, board{{2048}})}
+	checkHas(t, shown(t, style{}, v, windowSize{33, 12}), "You win")
+	checkEqual(t, belowFigures(shown(t, style{}, v, windowSize{80, 24})), "You win\nMerge points: 0\nU undo\nR restart     Esc quit\nRules: combo")
+}
+
+func TestChineseNoticesWithTheASCIIGrid(t *testing.T) {
+	v := exampleView()
+	v.notSaved, v.notices = errNoHome, []phrase{sayNewGame}
+	checkHas(t, shown(t, style{ascii: true, language: chinese}, v, windowSize{80, 24}), "\n未保存：没有主目录\n新游戏\n")
+}
+
 func TestNoticesFitTheGrid(t *testing.T) {
 	for _, notice := range []phrase{
-		saySavedGame.with(10000, 10000, ""), sayOldGame.with(10000, 10000, ""), sayNewGame, sayNoOtherSave, sayNoUnfinished,
+		sayNewGame, sayStartingGame, sayNoOtherSave, sayNoUnfinished,
 		helpNext, helpUndoRestart, sayTooSmall.with(33, 12), saySeed.with(uint64(math.MaxUint64)),
 	} {
 		checkLacks(t, notice[chinese], notice[english])

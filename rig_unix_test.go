@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,6 +16,7 @@ import (
 	"syscall"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
@@ -43,6 +45,7 @@ func TestMain(m *testing.M) {
 	if out, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("go build: %v\n%s", err, out))
 	}
+	flag.Set("test.parallel", "16") // the parallel tests mostly sleep, so run more of them than there are CPUs
 	m.Run()
 }
 
@@ -91,7 +94,7 @@ type tty struct {
 	t             testing.TB
 	cmd           *exec.Cmd
 	master, slave *os.File
-	firstModes    term.State
+	firstModes    unix.Termios
 	screen        emulator
 	output        strings.Builder
 }
@@ -139,10 +142,15 @@ func (c *tty) must(err error) {
 	}
 }
 
-func (c *tty) modes() term.State {
-	modes, err := term.GetState(int(c.master.Fd()))
+// modes returns the terminal's modes without the PENDIN bit, which macOS sets by
+// itself from the end of raw mode until the next read.
+func (c *tty) modes() unix.Termios {
+	state, err := term.GetState(int(c.master.Fd()))
 	c.must(err)
-	return *modes
+	// A term.State holds just a Termios. The ioctl that reads one has a different name on each system.
+	modes := *(*unix.Termios)(unsafe.Pointer(state))
+	modes.Lflag &^= unix.PENDIN
+	return modes
 }
 
 func (c *tty) resize(size windowSize) {
@@ -200,6 +208,13 @@ func (c *tty) expect(wanted ...string) *tty {
 func (c *tty) ready() *tty {
 	c.t.Helper()
 	return c.expect("Merge points: ")
+}
+
+// awaitRawMode takes the place of ready when the frames do not go to the terminal.
+func (c *tty) awaitRawMode() *tty {
+	c.t.Helper()
+	waitFor(c.t, "raw mode", func() bool { return c.modes() != c.firstModes })
+	return c
 }
 
 func (c *tty) checkRestored() {

@@ -483,3 +483,86 @@ func TestNoHomeFolder(t *testing.T) {
 	checkHas(t, s.press("ry"), "Moves: 0\n", "The previous game was not saved: no home folder")
 	checkHas(t, s.press("u"), "Moves: 3\n", "Not saved: no home folder")
 }
+
+func TestLastViewSaysOnlyWhatBecameOfTheGame(t *testing.T) {
+	for keys, want := range map[string][]phrase{
+		"":    nil, // C was on offer
+		"c":   nil, // the game had a label
+		"cc":  nil,
+		"cry": nil,
+		"cu":  {saySaved},
+		"w":   {saySaved},
+		"wcc": nil, // the game is in old, where -continue would not find it
+	} {
+		f := newFolder(t)
+		f.put("a.game", cleanSave, 1)
+		s := f.open(42)
+		checkHas(t, s.press(keys), "\nC ")
+		last := s.quit()
+		checkEqual(t, fmt.Sprint(keys, last.notices), fmt.Sprint(keys, want))
+		checkEqual(t, last.helpForC, phrase{})
+	}
+}
+
+func TestQuittingDoesNotClaimASaveThatFailed(t *testing.T) {
+	f := newFolder(t)
+	s := f.open(42)
+	s.press("wa")
+	f.block()
+	last := s.quit()
+	checkEqual(t, causeOf(last.notSaved), errNotAFolder)
+	checkEqual(t, len(last.notices), 0)
+}
+
+func TestNoticesGoWithTheirGame(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", cleanSave, 1)
+	s := f.open(42)
+	checkHas(t, s.press("c"), "Saved game 1 of 1")
+	checkLacks(t, s.press("ry"), "Saved game")
+	checkHas(t, s.press("cc"), "New game")
+	screen := s.press("u")
+	checkHas(t, screen, "Moves: 7\n")
+	checkLacks(t, screen, "New game")
+
+	checkHas(t, s.press("cc"), "Saved game 1 of 1")
+	checkLacks(t, s.press("u"), "Saved game")
+}
+
+func TestFiveMovesTurnCOff(t *testing.T) {
+	for keys, offered := range map[string]bool{
+		"wasd":          true,
+		"ssssss" + "wa": true, // Down moves no tile on this starting board
+		"wuwuwuwu":      true, // undos do not count
+		"wasdw":         false,
+		"wasdw" + "uu":  false, // undone moves do count
+		"wasdw" + "ry":  true,
+		"wasdw" + "ryu": false,
+	} {
+		t.Run(keys, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("a.game", cleanSave, 1)
+			s := f.open(7)
+			checkEqual(t, strings.Contains(s.press(keys), "C continue"), offered)
+			checkEqual(t, strings.Contains(s.press("c"), "Saved game 1 of 1"), offered)
+		})
+	}
+}
+
+func TestLeavingAGameClosesItsFile(t *testing.T) {
+	for _, keys := range []string{"c", "ry", ""} {
+		f := newFolder(t)
+		f.put("a.game", cleanSave, 1)
+		f.put("old", "a file in its place, so that R leaves the game's file where it is", 1)
+		s := f.open(42)
+		s.press("cuu")
+		file := s.file.out
+		checkEqual(t, file != nil, runtime.GOOS != "windows") // Windows closes it after each move
+		if keys == "" {
+			s.quit()
+		} else {
+			s.press(keys)
+		}
+		checkEqual(t, file.Close() != nil, true)
+	}
+}
