@@ -407,6 +407,7 @@ func TestGameStaysIfOldCannotBeMade(t *testing.T) {
 		screen := s.press(keys)
 		checkHas(t, screen, "Could not move the game to the folder old: not a folder")
 		checkLacks(t, screen, "Not saved")
+		checkEqual(t, s.file.out, nil) // the file is not left open
 		checkHas(t, s.sees(style{language: chinese}), "无法将该局移入 old 文件夹：不是文件夹")
 		checkHas(t, s.press("rc"), fmt.Sprintf("Moves: %d\n", len(log)), "Skipped old: not a folder")
 		f.checkLogs(log)
@@ -428,6 +429,17 @@ func TestRestartSaysThatTheGameWasNotSaved(t *testing.T) {
 		checkLacks(t, unsaved+restarted, "Could not move")
 		checkEqual(t, s.press("u"), unsaved)
 	}
+}
+
+func TestRestartTriesOnceMoreToSave(t *testing.T) {
+	f := newFolder(t)
+	s := f.open(42)
+	s.press("wa")
+	mend := f.block()
+	checkHas(t, s.press("s"), "Not saved: ")
+	mend()
+	checkLacks(t, s.press("ry"), "not saved")
+	f.old().checkLogs("was")
 }
 
 func TestQuittingReplaysNoOtherGame(t *testing.T) {
