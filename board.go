@@ -7,16 +7,16 @@ import (
 	"strings"
 )
 
-// goal is the tile that wins.
-const goal = 2048
+// winningTile is the tile that wins.
+const winningTile = 2048
 
 // A board holds tile values by row and column, with 0 for an empty cell.
 type board [4][4]int
 
-// A spot is where a cell is on the board.
-type spot struct{ row, column int }
+// A location is where a cell is on the board.
+type location struct{ row, column int }
 
-var nowhere = spot{-1, -1}
+var nowhere = location{-1, -1}
 
 // A direction is the edge that a move slides toward. Its value is the letter
 // that records the move in a game's log.
@@ -101,10 +101,10 @@ func (b *board) emptyCells() (count int) {
 	return count
 }
 
-func (b *board) won() bool { return b.largestTile() >= goal }
+func (b *board) won() bool { return b.largestTile() >= winningTile }
 
-// over reports whether no cell is empty and no two neighbours are equal.
-func (b *board) over() bool {
+// noMovesLeft reports whether no cell is empty and no two neighbours are equal.
+func (b *board) noMovesLeft() bool {
 	for r, row := range b {
 		for c, tile := range row {
 			if tile == 0 || c < 3 && tile == b[r][c+1] || r < 3 && tile == b[r+1][c] {
@@ -117,23 +117,23 @@ func (b *board) over() bool {
 
 // A ruleSet holds all that differs between the ways to play.
 type ruleSet struct {
-	name         string
-	openingTiles int
-	dealsFour    func(*position) bool // whether the next tile is a 4, not a 2
-	endsAtGoal   bool
+	name          string
+	startingTiles int
+	spawnsFour    func(*position) bool // whether the next tile is a 4, not a 2
+	endsOnWin     bool
 }
 
 var (
-	originalRules = &ruleSet{name: "original", openingTiles: 2, dealsFour: never}
-	comboRules    = &ruleSet{name: "combo", openingTiles: 1, dealsFour: onStreak, endsAtGoal: true}
-	webRules      = &ruleSet{name: "web", openingTiles: 2, dealsFour: oneTimeInTen}
+	originalRules = &ruleSet{name: "original", startingTiles: 2, spawnsFour: never}
+	comboRules    = &ruleSet{name: "combo", startingTiles: 1, spawnsFour: onMergeStreak, endsOnWin: true}
+	webRules      = &ruleSet{name: "web", startingTiles: 2, spawnsFour: oneTimeInTen}
 
 	ruleSets = []*ruleSet{originalRules, comboRules, webRules}
 )
 
-func never(*position) bool          { return false }
-func onStreak(p *position) bool     { return p.streak >= 2 }
-func oneTimeInTen(p *position) bool { return p.draw(10) == 0 }
+func never(*position) bool           { return false }
+func onMergeStreak(p *position) bool { return p.mergeStreak >= 2 }
+func oneTimeInTen(p *position) bool  { return p.randomBelow(10) == 0 }
 
 // rulesNamed returns the rule set of that name, in either letter case, or nil.
 func rulesNamed(name string) *ruleSet {
@@ -148,18 +148,18 @@ func rulesNamed(name string) *ruleSet {
 // A position is all that a move changes. It is a plain value, generator
 // included, so going back to a copy takes back the deal too.
 type position struct {
-	board  board
-	dealt  spot // of the last move's new tile; nowhere in an opening
-	moves  int
-	points int // the sum of all merged tiles
-	streak int // how many moves in a row have merged something
-	random rand.PCG
+	board       board
+	newTile     location // of the last move's new tile; nowhere in an opening
+	moves       int
+	points      int // the sum of all merged tiles
+	mergeStreak int // how many moves in a row have merged something
+	random      rand.PCG
 }
 
-// draw returns a number below n. Saved games depend on every draw, so it uses
+// randomBelow returns a number below n. Saved games depend on every draw, so it uses
 // the generator's raw output, which is fixed, and not rand.IntN, which is not.
 // The bias of the remainder is under one part in 10^18.
-func (p *position) draw(n int) int {
+func (p *position) randomBelow(n int) int {
 	return int(p.random.Uint64() % uint64(n))
 }
 
@@ -169,17 +169,17 @@ type game struct {
 	seed  uint64
 	log   []byte // a letter for each move that counted and each undo
 	position
-	history    []position // the position before each move that stands
-	mostPoints int        // undone moves included
+	history       []position // the position before each move that stands
+	highestPoints int        // undone moves included
 }
 
 func newGame(rules *ruleSet, seed uint64) *game {
 	g := &game{rules: rules, seed: seed}
 	g.random.Seed(seed, seed)
-	for range rules.openingTiles {
-		g.deal()
+	for range rules.startingTiles {
+		g.spawn()
 	}
-	g.dealt = nowhere
+	g.newTile = nowhere
 	return g
 }
 
@@ -195,33 +195,33 @@ func (g *game) move(edge direction) bool {
 	}
 	g.moves++
 	g.points += points
-	g.mostPoints = max(g.mostPoints, g.points)
-	g.streak++
+	g.highestPoints = max(g.highestPoints, g.points)
+	g.mergeStreak++
 	if points == 0 {
-		g.streak = 0
+		g.mergeStreak = 0
 	}
-	g.deal()
+	g.spawn()
 	g.history = append(g.history, backup)
 	g.log = append(g.log, byte(edge))
 	return true
 }
 
-// deal puts a new tile into an empty cell, each equally likely.
-func (g *game) deal() {
-	empty := make([]spot, 0, 16)
+// spawn puts a new tile into an empty cell, each equally likely.
+func (g *game) spawn() {
+	empty := make([]location, 0, 16)
 	for row := range g.board {
 		for column, tile := range g.board[row] {
 			if tile == 0 {
-				empty = append(empty, spot{row, column})
+				empty = append(empty, location{row, column})
 			}
 		}
 	}
-	at := empty[g.draw(len(empty))]
+	at := empty[g.randomBelow(len(empty))]
 	tile := 2
-	if g.rules.dealsFour(&g.position) {
+	if g.rules.spawnsFour(&g.position) {
 		tile = 4
 	}
-	g.board[at.row][at.column], g.dealt = tile, at
+	g.board[at.row][at.column], g.newTile = tile, at
 }
 
 // undo takes back the last move that stands and reports whether there was one.
@@ -244,29 +244,29 @@ func (g *game) replay(letter rune) bool {
 	return letter == undoLetter && g.undo()
 }
 
-// forgetUndone drops from the log every undo and the move that it took back.
+// dropUndoneMoves drops from the log every undo and the move that it took back.
 // What remains plays to the same position, with the same history.
-func (g *game) forgetUndone() {
-	standing := g.log[:0]
+func (g *game) dropUndoneMoves() {
+	kept := g.log[:0]
 	for _, letter := range g.log {
 		if letter == undoLetter {
-			standing = standing[:len(standing)-1]
+			kept = kept[:len(kept)-1]
 		} else {
-			standing = append(standing, letter)
+			kept = append(kept, letter)
 		}
 	}
-	g.log = standing
+	g.log = kept
 }
 
-// continues reports whether g is the earlier game, with any letters added.
-func (g *game) continues(earlier *game) bool {
+// isContinuationOf reports whether g is the earlier game, with any letters added.
+func (g *game) isContinuationOf(earlier *game) bool {
 	return g.rules == earlier.rules && g.seed == earlier.seed && bytes.HasPrefix(g.log, earlier.log)
 }
 
 // ended reports whether the game takes no more moves.
 func (g *game) ended() bool {
-	return g.board.over() || g.rules.endsAtGoal && g.board.won()
+	return g.board.noMovesLeft() || g.rules.endsOnWin && g.board.won()
 }
 
-// underWay reports whether there is anything to lose by leaving the game.
-func (g *game) underWay() bool { return len(g.log) > 0 && !g.ended() }
+// inProgress reports whether there is anything to lose by leaving the game.
+func (g *game) inProgress() bool { return len(g.log) > 0 && !g.ended() }

@@ -65,9 +65,9 @@ func modelSlide(b board, edge direction) (slid board, points int) {
 	return turn(slid, 4-turnsToLeft[edge]), points
 }
 
-// dealt returns the one tile by which after differs from slid, and its place
+// spawnedTile returns the one tile by which after differs from slid, and its place
 // among the empty cells of slid.
-func dealt(t *testing.T, slid, after board) (tile, place int) {
+func spawnedTile(t *testing.T, slid, after board) (tile, place int) {
 	t.Helper()
 	empty := 0
 	for i := range 16 {
@@ -152,7 +152,7 @@ func TestWholeGames(t *testing.T) {
 			for empty := range places {
 				places[empty] = make([]int, empty)
 			}
-			var deals, fours float64
+			var spawns, fours float64
 			for seed := range uint64(400) {
 				g, player := newGame(rules, seed), rand.New(rand.NewPCG(1, seed))
 				lastMerged := false
@@ -161,22 +161,22 @@ func TestWholeGames(t *testing.T) {
 						slid, _ := modelSlide(g.board, edge)
 						return slid != g.board
 					})
-					if g.board.over() != stuck || g.ended() != stuck {
-						t.Fatalf("%v: over is %v and ended is %v", g.board, g.board.over(), g.ended())
+					if g.board.noMovesLeft() != stuck || g.ended() != stuck {
+						t.Fatalf("%v: over is %v and ended is %v", g.board, g.board.noMovesLeft(), g.ended())
 					}
 					before, letters, edge := g.position, len(g.log), directions[player.IntN(4)]
 					slid, points := modelSlide(g.board, edge)
-					if counted := g.move(edge); counted != (slid != before.board) {
-						t.Fatalf("%v %c: counted is %v", before.board, edge, counted)
-					} else if !counted && (g.position != before || len(g.log) != letters) {
+					if moved := g.move(edge); moved != (slid != before.board) {
+						t.Fatalf("%v %c: counted is %v", before.board, edge, moved)
+					} else if !moved && (g.position != before || len(g.log) != letters) {
 						t.Fatalf("%v %c: a blocked move changed the game", before.board, edge)
 					} else if stuck {
 						break
-					} else if !counted {
+					} else if !moved {
 						continue
 					}
 
-					tile, place := dealt(t, slid, g.board)
+					tile, place := spawnedTile(t, slid, g.board)
 					want := 2
 					if rules == comboRules && lastMerged && points > 0 || rules == webRules && tile == 4 {
 						want = 4
@@ -188,20 +188,20 @@ func TestWholeGames(t *testing.T) {
 						places[empty][place]++
 					}
 					lastMerged = points > 0
-					deals, fours = deals+1, fours+float64(tile/4)
+					spawns, fours = spawns+1, fours+float64(tile/4)
 				}
 			}
 			for _, counts := range places[2:] {
 				checkUniform(t, "deals", counts)
 			}
-			if share := fours / deals; rules == webRules && math.Abs(share-0.1) > 0.005 {
+			if share := fours / spawns; rules == webRules && math.Abs(share-0.1) > 0.005 {
 				t.Errorf("%.3f of the deals are 4s, want one in ten", share)
 			}
 		})
 	}
 }
 
-func TestOpenings(t *testing.T) {
+func TestStartingBoards(t *testing.T) {
 	const games = 10000
 	for _, c := range []struct {
 		rules              *ruleSet
@@ -236,7 +236,7 @@ func TestComboStreak(t *testing.T) {
 		g.board = b
 		g.move(left)
 		slid, _ := modelSlide(b, left)
-		if tile, _ := dealt(t, slid, g.board); tile != want {
+		if tile, _ := spawnedTile(t, slid, g.board); tile != want {
 			t.Errorf("%s dealt %d, want %d", what, tile, want)
 		}
 	}
@@ -253,7 +253,7 @@ func TestComboStreak(t *testing.T) {
 	step("a merge with the plain slide undone", merging, 4)
 }
 
-func TestGoalInAnyCell(t *testing.T) {
+func TestWinningTileInAnyCell(t *testing.T) {
 	for _, rules := range ruleSets {
 		for i := range 16 {
 			var b board
@@ -271,7 +271,7 @@ func TestGoalInAnyCell(t *testing.T) {
 	}
 }
 
-func TestUndoTakesBackTheDeal(t *testing.T) {
+func TestUndoRewindsTheSpawn(t *testing.T) {
 	for _, rules := range ruleSets {
 		g := newGame(rules, 3)
 		var earlier []position
@@ -300,11 +300,11 @@ func TestUndoTakesBackTheDeal(t *testing.T) {
 // pinnedGames were worked out by a separate program from the rules and the
 // definition of PCG-DXSM. If they fail, saved games break: mend the code.
 var pinnedGames = []struct {
-	rules          *ruleSet
-	seed           uint64
-	moves          string
-	opening, final board
-	points         int
+	rules        *ruleSet
+	seed         uint64
+	moves        string
+	start, final board
+	points       int
 }{
 	{
 		originalRules, 7,
@@ -333,8 +333,8 @@ var pinnedGames = []struct {
 func TestPinnedGames(t *testing.T) {
 	for _, pinned := range pinnedGames {
 		g := newGame(pinned.rules, pinned.seed)
-		if g.board != pinned.opening {
-			t.Errorf("%s opens with %v, want %v", g.rules.name, g.board, pinned.opening)
+		if g.board != pinned.start {
+			t.Errorf("%s opens with %v, want %v", g.rules.name, g.board, pinned.start)
 		}
 		play(t, g, pinned.moves)
 		if g.board != pinned.final || g.points != pinned.points || !g.ended() {

@@ -43,20 +43,20 @@ Keys, in either case:
 
 // options is what the command line asks for.
 type options struct {
-	keyboard    bool // stdin is a terminal
-	rules       *ruleSet
-	seed        uint64
-	resume      bool
-	save        bool
-	folder      string // of the saved games; "" if the user has no home
-	lang, color string
-	ascii       bool
-	printOnly   string // the help or the version, in place of a game
+	interactive    bool // stdin is a terminal
+	rules          *ruleSet
+	seed           uint64
+	continueLatest bool
+	save           bool
+	saveDir        string // of the saved games; "" if the user has no home
+	lang, color    string
+	ascii          bool
+	printOnly      string // the help or the version, in place of a game
 }
 
 // parseFlags reads the command line. Only games played at a keyboard are saved.
-func parseFlags(args []string, keyboard bool) (options, error) {
-	opts := options{keyboard: keyboard, rules: originalRules, seed: rand.Uint64(), save: true, folder: saveFolder()}
+func parseFlags(args []string, interactive bool) (options, error) {
+	opts := options{interactive: interactive, rules: originalRules, seed: rand.Uint64(), save: true, saveDir: saveFolder()}
 	var showVersion bool
 	flags := flag.NewFlagSet("go2048", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
@@ -77,10 +77,10 @@ func parseFlags(args []string, keyboard bool) (options, error) {
 	})
 	flags.Func("lang", "", oneOf(&opts.lang, "en", "zh"))
 	flags.Func("color", "", oneOf(&opts.color, "auto", "always", "never"))
-	flags.BoolFunc("continue", "", onOrOff(&opts.resume))
-	flags.BoolFunc("save", "", onOrOff(&opts.save))
-	flags.BoolFunc("ascii", "", onOrOff(&opts.ascii))
-	flags.BoolFunc("version", "", onOrOff(&showVersion))
+	flags.BoolFunc("continue", "", trueOrFalse(&opts.continueLatest))
+	flags.BoolFunc("save", "", trueOrFalse(&opts.save))
+	flags.BoolFunc("ascii", "", trueOrFalse(&opts.ascii))
+	flags.BoolFunc("version", "", trueOrFalse(&showVersion))
 
 	err := flags.Parse(args)
 	switch {
@@ -92,12 +92,12 @@ func parseFlags(args []string, keyboard bool) (options, error) {
 		return opts, fmt.Errorf("unexpected argument %q: only flags are allowed", flags.Arg(0))
 	case showVersion:
 		opts.printOnly = "go2048 " + version + "\n"
-	case opts.resume && !opts.save:
+	case opts.continueLatest && !opts.save:
 		return opts, errors.New("-continue needs saving, which -save=false turns off")
-	case opts.resume && !keyboard:
+	case opts.continueLatest && !interactive:
 		return opts, errors.New("-continue needs saving, which is off when stdin is not a terminal")
 	}
-	opts.save = opts.save && keyboard
+	opts.save = opts.save && interactive
 	return opts, nil
 }
 
@@ -112,7 +112,7 @@ func oneOf(target *string, allowed ...string) func(string) error {
 	}
 }
 
-func onOrOff(target *bool) func(string) error {
+func trueOrFalse(target *bool) func(string) error {
 	return func(value string) (err error) {
 		*target, err = strconv.ParseBool(strings.ToLower(value))
 		if err != nil {
@@ -124,18 +124,18 @@ func onOrOff(target *bool) func(string) error {
 
 // style settles what the flags leave to the environment. display is whether
 // stdout is a terminal that obeys escape codes.
-func (opts options) style(display bool) style {
+func (opts options) style(stdoutIsScreen bool) style {
 	// A locale that names no character set is trusted: containers have one, on UTF-8 terminals.
 	s := style{ascii: opts.ascii || charset() != "" && charset() != "utf8"}
 	terminal, colors := os.Getenv("TERM"), fullPalette
 	locale := strings.ToLower(cmp.Or(localeFor("LC_MESSAGES"), systemLocale()))
-	if display && strings.HasPrefix(terminal, "linux") { // its console has 8 backgrounds and no Chinese
+	if stdoutIsScreen && strings.HasPrefix(terminal, "linux") { // its console has 8 backgrounds and no Chinese
 		colors, locale = basicPalette, ""
 	}
 	if opts.lang == "zh" || opts.lang == "" && !s.ascii && strings.HasPrefix(locale, "zh") {
 		s.language = chinese
 	}
-	auto := display && os.Getenv("NO_COLOR") == "" && !isDECTerminal(terminal)
+	auto := stdoutIsScreen && os.Getenv("NO_COLOR") == "" && !isDECTerminal(terminal)
 	if opts.color == "always" || opts.color != "never" && auto {
 		s.colors = colors
 	}

@@ -32,23 +32,23 @@ const (
 	keyUndo
 	keyRestart
 	keyYes
-	keyContinue
+	keyNextGame
 	keyQuit
 	keySuspend
 	keyRedraw
 )
 
 const (
-	bell = 0x07
-	esc  = 0x1b
-	del  = 0x7f
-	ctrl = 0x1f // a letter ANDed with this is the byte that it sends with Ctrl
+	bell     = 0x07
+	esc      = 0x1b
+	del      = 0x7f
+	ctrlMask = 0x1f // a letter ANDed with this is the byte that it sends with Ctrl
 
 	// Esc is also the first byte of every arrow: only silence tells them apart.
-	escWait = 100 * time.Millisecond
+	escTimeout = 100 * time.Millisecond
 	// Any other sequence may stall on a slow link, and its rest must not be
 	// played. Yet an end that never comes must not lock the keyboard.
-	sequenceWait = time.Second
+	sequenceTimeout = time.Second
 
 	pasteEnd  = "\x1b[201~"
 	maxParams = 30 // more than any key sends
@@ -57,9 +57,9 @@ const (
 var byteKeys = map[byte]key{
 	'w': keyUp, 'a': keyLeft, 's': keyDown, 'd': keyRight,
 	'k': keyUp, 'h': keyLeft, 'j': keyDown, 'l': keyRight,
-	'u': keyUndo, 'r': keyRestart, 'y': keyYes, 'c': keyContinue,
-	'q': keyQuit, 'C' & ctrl: keyQuit, 'D' & ctrl: keyQuit, '\\' & ctrl: keyQuit,
-	'Z' & ctrl: keySuspend, 'L' & ctrl: keyRedraw,
+	'u': keyUndo, 'r': keyRestart, 'y': keyYes, 'c': keyNextGame,
+	'q': keyQuit, 'C' & ctrlMask: keyQuit, 'D' & ctrlMask: keyQuit, '\\' & ctrlMask: keyQuit,
+	'Z' & ctrlMask: keySuspend, 'L' & ctrlMask: keyRedraw,
 }
 
 // arrowKeys is in the order of the letters that end an arrow, A to D.
@@ -68,19 +68,19 @@ var arrowKeys = [...]key{keyUp, keyDown, keyRight, keyLeft}
 type decoderState int
 
 const (
-	betweenKeys  decoderState = iota
-	afterEsc                  // ESC
-	afterTwoEscs              // ESC ESC
-	inCSI                     // ESC [
-	inSS3                     // ESC O
-	inLinuxKey                // ESC [ [
-	inCharacter               // half a double-byte character
-	inMouse                   // ESC [ M
-	inPaste                   // ESC [ 200 ~
-	replyBegun                // ESC ] or its like: a terminal's reply, or Alt with that key
-	replyPaused               // the same and a pause, so more likely Alt
-	inReply                   // the reply's text
-	replyEnding               // ESC in that text
+	betweenKeys        decoderState = iota
+	afterEsc                        // ESC
+	afterTwoEscs                    // ESC ESC
+	inCSI                           // ESC [
+	inSS3                           // ESC O
+	inLinuxFunctionKey              // ESC [ [
+	inDoubleByteChar                // half a double-byte character
+	inMouseReport                   // ESC [ M
+	inPaste                         // ESC [ 200 ~
+	afterStringStart                // ESC ] or its like: a terminal's reply, or Alt with that key
+	afterStringPause                // the same and a pause, so more likely Alt
+	inControlString                 // the reply's text
+	afterStringEsc                  // ESC in that text
 )
 
 // A decoder turns bytes into keys. It takes them one at a time, so it makes
@@ -114,13 +114,13 @@ func (d *decoder) decode(input []byte) []key {
 // feed takes the next byte and returns the key that it completes, or noKey.
 func (d *decoder) feed(b byte) key {
 	switch d.state {
-	case afterEsc, afterTwoEscs, replyEnding:
-		return d.feedEscaped(b)
-	case inCSI, inSS3, inLinuxKey, inCharacter:
+	case afterEsc, afterTwoEscs, afterStringEsc:
+		return d.feedAfterEsc(b)
+	case inCSI, inSS3, inLinuxFunctionKey, inDoubleByteChar:
 		if b >= ' ' { // a control byte breaks the sequence off, and counts
 			return d.feedSequence(b)
 		}
-	case inMouse:
+	case inMouseReport:
 		d.count++
 		if d.count == 3 {
 			return d.endReport()
@@ -128,54 +128,54 @@ func (d *decoder) feed(b byte) key {
 		return noKey
 	case inPaste:
 		return d.feedPaste(b)
-	case replyBegun, inReply:
+	case afterStringStart, inControlString:
 		if b >= ' ' || !isGameKey(b) { // Ctrl-C and its like break it off
-			return d.feedReply(b)
+			return d.feedControlString(b)
 		}
-	case replyPaused:
+	case afterStringPause:
 		if b != esc && !isGameKey(b) {
-			return d.feedReply(b)
+			return d.feedControlString(b)
 		}
 	}
 	return d.feedFirst(b)
 }
 
-// patience returns how long a silence the sequence in hand bears: 0 if there is none.
-func (d *decoder) patience() time.Duration {
+// timeout returns how long a silence the sequence in hand bears: 0 if there is none.
+func (d *decoder) timeout() time.Duration {
 	switch d.state {
 	case betweenKeys:
 		if d.inner != nil {
-			return d.inner.patience()
+			return d.inner.timeout()
 		}
 		return 0
-	case afterEsc, afterTwoEscs, replyBegun:
-		return escWait
+	case afterEsc, afterTwoEscs, afterStringStart:
+		return escTimeout
 	}
-	return sequenceWait
+	return sequenceTimeout
 }
 
-// silence returns the key that the sequence in hand amounts to, with no more to come.
-func (d *decoder) silence() key {
+// afterTimeout returns the key that the sequence in hand amounts to, with no more to come.
+func (d *decoder) afterTimeout() key {
 	state := d.state
 	if state == betweenKeys && d.inner != nil {
-		return d.inner.silence()
+		return d.inner.afterTimeout()
 	}
-	d.enter(betweenKeys)
+	d.setState(betweenKeys)
 	switch state {
-	case afterEsc, afterTwoEscs, replyEnding:
+	case afterEsc, afterTwoEscs, afterStringEsc:
 		return keyQuit
-	case replyBegun:
-		return d.enter(replyPaused)
-	case inMouse, inPaste:
+	case afterStringStart:
+		return d.setState(afterStringPause)
+	case inMouseReport, inPaste:
 		return d.endReport()
-	case betweenKeys, inReply:
+	case betweenKeys, inControlString:
 		return noKey
 	}
 	return keyOther
 }
 
-// enter changes state. It returns noKey, for the callers that await more bytes.
-func (d *decoder) enter(state decoderState) key {
+// setState changes state. It returns noKey, for the callers that await more bytes.
+func (d *decoder) setState(state decoderState) key {
 	d.state, d.params, d.count = state, d.params[:0], 0
 	return noKey
 }
@@ -184,7 +184,7 @@ func (d *decoder) enter(state decoderState) key {
 // extra ESC before a key means Alt, but before a report it can only be the Esc
 // key, pressed for example while the mouse wheel turns. Then it returns keyQuit.
 func (d *decoder) endReport() key {
-	d.enter(betweenKeys)
+	d.setState(betweenKeys)
 	if d.extraEsc {
 		return keyQuit
 	}
@@ -194,54 +194,54 @@ func (d *decoder) endReport() key {
 func (d *decoder) feedFirst(b byte) key {
 	switch {
 	case b == esc:
-		return d.enter(afterEsc)
+		return d.setState(afterEsc)
 	case b > 0x80 && d.doubleByte:
-		return d.enter(inCharacter)
+		return d.setState(inDoubleByteChar)
 	}
-	d.enter(betweenKeys)
+	d.setState(betweenKeys)
 	return byteKey(b)
 }
 
-func (d *decoder) feedEscaped(b byte) key {
+func (d *decoder) feedAfterEsc(b byte) key {
 	d.extraEsc = d.state == afterTwoEscs
 	switch {
 	case b == '[':
-		return d.enter(inCSI)
+		return d.setState(inCSI)
 	case b == 'O':
-		return d.enter(inSS3)
+		return d.setState(inSS3)
 	case d.state == afterTwoEscs: // Esc pressed twice, or held
-		d.enter(betweenKeys)
+		d.setState(betweenKeys)
 		return keyQuit
 	case b == esc: // iTerm2 and rxvt send Alt with an arrow as ESC, then the arrow
-		return d.enter(afterTwoEscs)
-	case b == '\\' && d.state == replyEnding:
-		return d.enter(betweenKeys)
+		return d.setState(afterTwoEscs)
+	case b == '\\' && d.state == afterStringEsc:
+		return d.setState(betweenKeys)
 	case strings.IndexByte("]P_^X", b) >= 0:
-		return d.enter(replyBegun)
+		return d.setState(afterStringStart)
 	case b > 0x80 && d.doubleByte:
-		return d.enter(inCharacter)
+		return d.setState(inDoubleByteChar)
 	}
-	d.enter(betweenKeys)
+	d.setState(betweenKeys)
 	return keyOther // Alt with a key
 }
 
 func (d *decoder) feedSequence(b byte) key {
 	state, params := d.state, d.params
 	// rxvt ends Shift-Delete with $ after one number. In xterm's reports a letter follows it.
-	endsRxvtKey := b == '$' && madeOf(digits, params...)
-	if state == inCSI && b < '@' && !endsRxvtKey || state == inSS3 && madeOf(digits+";", b) {
+	endsRxvtKey := b == '$' && consistsOf(digits, params...)
+	if state == inCSI && b < '@' && !endsRxvtKey || state == inSS3 && consistsOf(digits+";", b) {
 		if len(params) < maxParams {
 			d.params = append(params, b)
 		}
 		return noKey
 	}
-	d.enter(betweenKeys)
+	d.setState(betweenKeys)
 	switch state {
 	case inCSI:
 		return d.endCSI(params, b)
 	case inSS3:
-		return namedKey(params, b)
-	case inCharacter:
+		return sequenceKey(params, b)
+	case inDoubleByteChar:
 		return keyText
 	}
 	return keyOther
@@ -250,11 +250,11 @@ func (d *decoder) feedSequence(b byte) key {
 func (d *decoder) endCSI(params []byte, final byte) key {
 	switch string(params) + string(final) {
 	case "[": // F1 to F5 on the Linux console, ending in A to E
-		return d.enter(inLinuxKey)
+		return d.setState(inLinuxFunctionKey)
 	case "M": // xterm's first mouse report: three raw bytes follow
-		return d.enter(inMouse)
+		return d.setState(inMouseReport)
 	case "200~":
-		return d.enter(inPaste)
+		return d.setState(inPaste)
 	}
 	if isReport(params, final) {
 		return d.endReport()
@@ -262,7 +262,7 @@ func (d *decoder) endCSI(params []byte, final byte) key {
 	if final == '_' {
 		return d.endKeyEvent(params)
 	}
-	return namedKey(params, final)
+	return sequenceKey(params, final)
 }
 
 // isReport reports whether a CSI sequence is a message from the terminal itself,
@@ -273,7 +273,7 @@ func isReport(params []byte, final byte) bool {
 		focus   = "IO"   // the window gained or lost the focus
 		answers = "Rntx" // to another program's query: cursor position, status, window, line speed
 	)
-	return madeOf(mouse+focus+answers, final) || !madeOf(digits+";:", params...)
+	return consistsOf(mouse+focus+answers, final) || !consistsOf(digits+";:", params...)
 }
 
 func (d *decoder) feedPaste(b byte) key {
@@ -289,31 +289,31 @@ func (d *decoder) feedPaste(b byte) key {
 	return noKey
 }
 
-func (d *decoder) feedReply(b byte) key {
+func (d *decoder) feedControlString(b byte) key {
 	switch b {
 	case bell:
-		return d.enter(betweenKeys)
+		return d.setState(betweenKeys)
 	case esc:
-		return d.enter(replyEnding)
+		return d.setState(afterStringEsc)
 	}
-	return d.enter(inReply)
+	return d.setState(inControlString)
 }
 
 func byteKey(b byte) key {
 	if 'A' <= b && b <= 'Z' {
 		b += 'a' - 'A'
 	}
-	meaningless := keyText
+	fallback := keyText
 	if b < ' ' || b == del || !utf8.RuneStart(b) { // a character is text once, at its first byte
-		meaningless = keyOther
+		fallback = keyOther
 	}
-	return cmp.Or(byteKeys[b], meaningless)
+	return cmp.Or(byteKeys[b], fallback)
 }
 
 func isGameKey(b byte) bool { return byteKey(b) != keyText && byteKey(b) != keyOther }
 
-// namedKey returns the key that a whole sequence stands for.
-func namedKey(params []byte, final byte) key {
+// sequenceKey returns the key that a whole sequence stands for.
+func sequenceKey(params []byte, final byte) key {
 	switch {
 	case len(params) == maxParams:
 		return keyOther
@@ -324,19 +324,19 @@ func namedKey(params []byte, final byte) key {
 	case 'a' <= final && final <= 'd' && len(params) == 0: // rxvt gives them as lower case
 		return arrowKeys[final-'a']
 	case final == 'u': // kitty's protocol
-		return codeKey(param(params, 0, 0), param(params, 1, 0))
+		return characterKey(param(params, 0, 0), param(params, 1, 0))
 	case final == '~' && param(params, 0, 0) == 27: // xterm's modifyOtherKeys
-		return codeKey(param(params, 2, 0), param(params, 1, 0))
+		return characterKey(param(params, 2, 0), param(params, 1, 0))
 	}
 	return keyOther
 }
 
-// codeKey returns the key of a character's code and its modifiers.
-func codeKey(code, modifiers int) key {
+// characterKey returns the key of a character's code and its modifiers.
+func characterKey(code, modifiers int) key {
 	const shift, control, locks = 1, 4, 64 | 128
 	held := max(modifiers-1, 0) &^ (shift | locks)
 	if held == control && '@' <= code && code <= '~' {
-		code, held = code&ctrl, 0
+		code, held = code&ctrlMask, 0
 	}
 	switch {
 	case 57417 <= code && code <= 57420: // the keypad's arrows in kitty
@@ -372,7 +372,7 @@ func param(params []byte, field, part int) (number int) {
 
 const digits = "0123456789"
 
-func madeOf(set string, text ...byte) bool { return len(bytes.Trim(text, set)) == 0 }
+func consistsOf(set string, text ...byte) bool { return len(bytes.Trim(text, set)) == 0 }
 
 // endKeyEvent decodes a sequence of win32-input-mode, a mode of the Windows
 // console that another program can leave on. Every key then arrives as
@@ -422,12 +422,12 @@ var virtualKeys = map[uint16]string{virtualEsc: "\x1b", 0x25: "\x1b[D", 0x26: "\
 // Shift, Ctrl, Alt, Caps Lock, the two Windows keys, Num Lock and Scroll Lock.
 var modifierKeys = []uint16{0x10, 0x11, 0x12, 0x14, 0x5b, 0x5c, 0x90, 0x91}
 
-// otherKey stands for F1, Home and the rest: a whole sequence with no meaning.
-const otherKey = "\x1b[~"
+// unusedKeySequence stands for F1, Home and the rest: a whole sequence with no meaning.
+const unusedKeySequence = "\x1b[~"
 
 // A keyEventTranslator turns key events into the bytes that a terminal would send.
 type keyEventTranslator struct {
-	firstHalf rune // of a surrogate pair, which comes as two events
+	highSurrogate rune // of a surrogate pair, which comes as two events
 }
 
 // translate returns the bytes for e, or none if e is the release of a key.
@@ -435,11 +435,11 @@ func (t *keyEventTranslator) translate(e keyEvent) []byte {
 	if e.down == 0 {
 		return nil
 	}
-	return bytes.Repeat([]byte(t.press(e)), int(e.repeats))
+	return bytes.Repeat([]byte(t.text(e)), int(e.repeats))
 }
 
-// press returns the bytes of one key-down.
-func (t *keyEventTranslator) press(e keyEvent) string {
+// text returns the bytes of one key-down.
+func (t *keyEventTranslator) text(e keyEvent) string {
 	char := rune(e.char)
 	switch {
 	case virtualKeys[e.virtualKey] != "" && char == 0:
@@ -447,12 +447,12 @@ func (t *keyEventTranslator) press(e keyEvent) string {
 	case slices.Contains(modifierKeys, e.virtualKey): // Shift must not cancel the question before a capital Y
 		return ""
 	case char == 0:
-		return otherKey
+		return unusedKeySequence
 	case 0xd800 <= char && char < 0xdc00:
-		t.firstHalf = char
+		t.highSurrogate = char
 		return ""
 	case utf16.IsSurrogate(char):
-		char, t.firstHalf = utf16.DecodeRune(t.firstHalf, char), 0
+		char, t.highSurrogate = utf16.DecodeRune(t.highSurrogate, char), 0
 	}
 	if e.modifiers&(leftAlt|rightAlt) != 0 && e.modifiers&altGr != altGr {
 		return "\x1b" + string(char)

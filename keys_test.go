@@ -12,18 +12,18 @@ import (
 // decode feeds d the input, and then a silence.
 func decode(d *decoder, input string) []key {
 	keys := slices.Clone(d.decode([]byte(input)))
-	for d.patience() > 0 {
-		keys = append(keys, d.silence())
+	for d.timeout() > 0 {
+		keys = append(keys, d.afterTimeout())
 	}
 	return slices.DeleteFunc(keys, func(k key) bool { return k == noKey })
 }
 
-func meaningful(keys []key) []key {
+func gameKeysOnly(keys []key) []key {
 	return slices.DeleteFunc(keys, func(k key) bool { return k == keyOther || k == keyText })
 }
 
-// wholeKeys lists complete inputs by what they mean.
-var wholeKeys = map[key][]string{
+// keyInputs lists complete inputs by what they mean.
+var keyInputs = map[key][]string{
 	keyUp:       {"w", "W", "k", "K", "\x1b[A", "\x1bOA", "\x1b[1;5A", "\x1b\x1b[A", "\x1b\x1bOA", "\x1b[a", "\x1bOa", "\x1b[119u", "\x1b[119:87;2u", "\x1b[27;2;87~", "\x1b[1;129:2A", "\x1b[57419u"},
 	keyDown:     {"s", "S", "j", "J", "\x1b[B", "\x1bOB", "\x1b[1;2B", "\x1b[57420u", "\x1b\x1b[B", "\x1b[b", "\x1bOb"},
 	keyRight:    {"d", "D", "l", "L", "\x1b[C", "\x1bOC", "\x1b[1;3C", "\x1b[57418u", "\x1b\x1b[C", "\x1b[c", "\x1bOc"},
@@ -32,7 +32,7 @@ var wholeKeys = map[key][]string{
 	keyUndo:     {"u", "U"},
 	keyRestart:  {"r", "R"},
 	keyYes:      {"y", "Y"},
-	keyContinue: {"c", "C"},
+	keyNextGame: {"c", "C"},
 	keySuspend:  {"\x1a", "\x1b[122;5u", "\x1b[27;5;122~"},
 	keyRedraw:   {"\x0c", "\x1b[108;5u"},
 	keyText:     {" ", "n", "T", "?", "~", "\xff", "\x1b[116u", "\x1b[375u", "\x1b[27;2;63~"},
@@ -67,8 +67,8 @@ func withFinals(prefix string, first, last rune) (inputs []string) {
 	return inputs
 }
 
-func TestWholeKeys(t *testing.T) {
-	for k, inputs := range wholeKeys {
+func TestEveryKeyInput(t *testing.T) {
+	for k, inputs := range keyInputs {
 		want := []key{k, keyUndo} // the next key works at once
 		if k == noKey {
 			want = want[1:]
@@ -84,8 +84,8 @@ func TestWholeKeys(t *testing.T) {
 func TestKeysAtEveryReadSize(t *testing.T) {
 	input, want := spelledOut("\x1b[A"), []key{keyUp}
 	for k := range keyRedraw + 1 {
-		input += strings.Join(wholeKeys[k], "")
-		for range wholeKeys[k] {
+		input += strings.Join(keyInputs[k], "")
+		for range keyInputs[k] {
 			want = append(want, k)
 		}
 	}
@@ -125,20 +125,20 @@ func TestEscBeforeAReportQuits(t *testing.T) {
 }
 
 func TestOnlyUnfinishedInputWaits(t *testing.T) {
-	for _, inputs := range wholeKeys {
+	for _, inputs := range keyInputs {
 		for _, input := range inputs {
 			var d decoder
 			for i, b := range []byte(input) {
 				d.feed(b)
-				if waits := d.patience() > 0; waits != (i < len(input)-1) {
-					t.Errorf("after %q of %q the wait is %v", input[:i+1], input, d.patience())
+				if waits := d.timeout() > 0; waits != (i < len(input)-1) {
+					t.Errorf("after %q of %q the wait is %v", input[:i+1], input, d.timeout())
 				}
 			}
 		}
 	}
 }
 
-func TestSilence(t *testing.T) {
+func TestTimeouts(t *testing.T) {
 	const short, long = 100 * time.Millisecond, time.Second
 	for _, c := range []struct {
 		input string
@@ -155,7 +155,7 @@ func TestSilence(t *testing.T) {
 		for _, b := range []byte(c.input) {
 			d.feed(b)
 		}
-		if wait, got := d.patience(), d.silence(); wait != c.wait || got != c.want {
+		if wait, got := d.timeout(), d.afterTimeout(); wait != c.wait || got != c.want {
 			t.Errorf("%q gives %v after %v, want %v after %v", c.input, got, wait, c.want, c.wait)
 		}
 		if got := d.feed('A'); got != keyLeft {
@@ -164,7 +164,7 @@ func TestSilence(t *testing.T) {
 	}
 }
 
-func TestPauseAfterTheStartOfAReply(t *testing.T) {
+func TestPauseAfterTheStartOfAControlString(t *testing.T) {
 	for rest, want := range map[string][]key{
 		"w":                        {keyUp},
 		"\x1b":                     {keyQuit},
@@ -173,7 +173,7 @@ func TestPauseAfterTheStartOfAReply(t *testing.T) {
 		var d decoder
 		d.feed(0x1b)
 		d.feed(']')
-		d.silence()
+		d.afterTimeout()
 		if got := decode(&d, rest); !slices.Equal(got, want) {
 			t.Errorf("%q gives %v, want %v", rest, got, want)
 		}
@@ -189,7 +189,7 @@ func TestKeysInARow(t *testing.T) {
 		"\x1b[\x03":              {keyQuit},
 		"é上Ｑ😀\x1bé":              nil,
 	} {
-		if got := meaningful(decode(&decoder{}, input)); !slices.Equal(got, want) {
+		if got := gameKeysOnly(decode(&decoder{}, input)); !slices.Equal(got, want) {
 			t.Errorf("%q gives %v, want %v", input, got, want)
 		}
 	}
@@ -240,15 +240,15 @@ func TestACharacterIsTextOnce(t *testing.T) {
 	checkEqual(t, fmt.Sprint(decode(&decoder{doubleByte: true}, "\xc9\xcf")), fmt.Sprint([]key{keyText}))
 }
 
-func TestHalfACharacterIsNoLetter(t *testing.T) {
-	got := meaningful(decode(&decoder{doubleByte: true}, "\x81q\xc9\xcf\x1b\xb0ws"))
+func TestSecondByteOfACharacterIsNotALetter(t *testing.T) {
+	got := gameKeysOnly(decode(&decoder{doubleByte: true}, "\x81q\xc9\xcf\x1b\xb0ws"))
 	if want := []key{keyDown}; !slices.Equal(got, want) {
 		t.Errorf("GBK text and S give %v, want %v", got, want)
 	}
 }
 
 func TestDecodingDoesNotAllocate(t *testing.T) {
-	input := []byte(strings.Join(slices.Concat(wholeKeys[keyOther], wholeKeys[noKey], wholeKeys[keyUp]), ""))
+	input := []byte(strings.Join(slices.Concat(keyInputs[keyOther], keyInputs[noKey], keyInputs[keyUp]), ""))
 	var d decoder
 	allocations := testing.AllocsPerRun(10, func() {
 		d.decode(input)
@@ -259,7 +259,7 @@ func TestDecodingDoesNotAllocate(t *testing.T) {
 }
 
 func FuzzDecoder(f *testing.F) {
-	for _, inputs := range wholeKeys {
+	for _, inputs := range keyInputs {
 		f.Add(strings.Join(inputs, ""), false)
 	}
 	f.Add("\x1b[200~"+strings.Repeat("q", 100), true)

@@ -27,7 +27,7 @@ import (
 )
 
 func main() {
-	opts, err := parseFlags(os.Args[1:], hasKeyboard())
+	opts, err := parseFlags(os.Args[1:], stdinIsTerminal())
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "go2048: %v\n\n%s", err, flagHelp)
 		os.Exit(2)
@@ -51,7 +51,7 @@ func run(opts options) error {
 	}
 	defer t.close() // whatever panics
 	loop(s, t)
-	t.leaveBehind(s.quit())
+	t.printFinalBoard(s.quit())
 	return t.err
 }
 
@@ -65,7 +65,7 @@ type console interface {
 // loop is the game: get a key, play it, redraw.
 func loop(s *session, c console) {
 	c.draw(s.view())
-	for s.keyboard || !s.game.ended() { // "yes wasd | go2048" must come to an end
+	for s.interactive || !s.game.ended() { // "yes wasd | go2048" must come to an end
 		switch c.nextKey() {
 		case keyUp:
 			s.move(up)
@@ -79,18 +79,18 @@ func loop(s *session, c console) {
 			s.undo()
 		case keyRestart:
 			answer := keyYes
-			if s.game.underWay() {
-				c.draw(s.question())
+			if s.game.inProgress() {
+				c.draw(s.restartPrompt())
 				answer = c.nextKey()
 			}
 			if answer == keyYes {
 				s.restart()
 			}
-		case keyContinue:
-			if !s.takesC() {
+		case keyNextGame:
+			if !s.canBrowse() {
 				continue
 			}
-			s.showNextSaved()
+			s.showNextGame()
 		case keyRedraw: // the frame below is all that it asks for
 		case keySuspend:
 			c.suspend()

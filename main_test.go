@@ -61,11 +61,11 @@ func TestKeysOfOneReadShareAFrame(t *testing.T) {
 
 func TestKeysSplitAcrossReads(t *testing.T) {
 	t.Parallel()
-	inputs := slices.Concat(wholeKeys[keyUp], wholeKeys[keyText], wholeKeys[keyOther], wholeKeys[noKey], wholeKeys[keyLeft], wholeKeys[keyDown], wholeKeys[keyRight])
+	inputs := slices.Concat(keyInputs[keyUp], keyInputs[keyText], keyInputs[keyOther], keyInputs[noKey], keyInputs[keyLeft], keyInputs[keyDown], keyInputs[keyRight])
 	inputs = slices.DeleteFunc(inputs, func(input string) bool { return len(input) > 50 })
 	input := strings.Join(inputs, "")
 	whole, _, _ := piped(t, input, "go2048", "-seed", "42")
-	checkEqual(t, strings.Count(whole, "Score"), 1+len(meaningful(decode(&decoder{}, input))))
+	checkEqual(t, strings.Count(whole, "Score"), 1+len(gameKeysOnly(decode(&decoder{}, input))))
 	for size := 1; size <= 3; size++ {
 		t.Run(fmt.Sprint(size, " bytes a read"), func(t *testing.T) {
 			t.Parallel()
@@ -74,7 +74,7 @@ func TestKeysSplitAcrossReads(t *testing.T) {
 			cmd.Stdout = &frames
 			c := newTTY(t, windowSize{}).start(cmd).awaitRawMode()
 			// A pause after an ESC would race with the 100 ms timeout, so there the read goes on.
-			// TestKeysAtEveryReadSize and TestHeldUpInTheMiddleOfAnArrow cover that split.
+			// TestKeysAtEveryReadSize and TestStoppedInTheMiddleOfAnArrow cover that split.
 			for start, end := 0, 0; end < len(input); start = end {
 				end = min(start+size, len(input))
 				for endsInEsc.MatchString(input[:end]) {
@@ -91,7 +91,7 @@ func TestKeysSplitAcrossReads(t *testing.T) {
 // endsInEsc matches input after which the decoder waits only 100 ms for more.
 var endsInEsc = regexp.MustCompile(`\x1b[]P_^X]?$`)
 
-func TestHeldUpInTheMiddleOfAnArrow(t *testing.T) {
+func TestStoppedInTheMiddleOfAnArrow(t *testing.T) {
 	t.Parallel()
 	var c *tty
 	// The program must be stopped before its Esc timeout ends. If the test was too slow, it tries again.
@@ -157,16 +157,16 @@ func TestEveryWayOutRestoresTheTerminal(t *testing.T) {
 	}
 }
 
-func TestQuitKeyOnlyCancelsTheQuestion(t *testing.T) {
+func TestQuitKeyOnlyCancelsTheRestartPrompt(t *testing.T) {
 	c := start(t, "go2048", "-seed", "42").ready()
 	checkHas(t, c.send("wrqaq").finish(0), "Moves: 2\n")
 }
 
 func TestRefusedRawModeIsExplained(t *testing.T) {
-	if hasKeyboard() {
+	if stdinIsTerminal() {
 		t.Skip("stdin would accept raw mode")
 	}
-	refusing := terminal{keyboard: true}
+	refusing := terminal{interactive: true}
 	checkHas(t, fmt.Sprint(refusing.enterRawMode()), "refuses raw mode")
 }
 
@@ -191,7 +191,7 @@ func TestSignalEndsAStuckGame(t *testing.T) {
 	f.checkLogs("w")
 }
 
-func TestBoardIsLeftOnce(t *testing.T) {
+func TestFinalBoardIsPrintedOnce(t *testing.T) {
 	for _, noAltScreen := range []bool{false, true} {
 		c := newTTY(t, windowSize{80, 24})
 		c.screen.noAltScreen = noAltScreen
@@ -281,7 +281,7 @@ func TestStartInTheBackground(t *testing.T) {
 	checkHas(t, c.send("\n").ready().send("wq").finish(0), "Moves: 1\n")
 }
 
-func TestMouseIsTakenOnlyDuringPlay(t *testing.T) {
+func TestMouseReportsAreOnOnlyDuringPlay(t *testing.T) {
 	const notchAndClick = "\x1b[<64;9;9M\x1b[<0;9;9M\x1b[<0;9;9m\x1b[M`ws"
 	c := startJobs(t, "go2048 -seed 42; echo prompt; read x; fg").ready()
 	checkEqual(t, c.screen.modes["?1000"] && c.screen.modes["?1006"], true)
@@ -292,13 +292,13 @@ func TestMouseIsTakenOnlyDuringPlay(t *testing.T) {
 	checkHas(t, c.send(notchAndClick+"yq").finish(0), "Moves: 0\n") // the Y was the answer
 }
 
-func TestMouseIsLeftToGNUScreen(t *testing.T) {
-	for env, taken := range map[string]bool{
+func TestMouseReportsStayOffInGNUScreen(t *testing.T) {
+	for env, enabled := range map[string]bool{
 		"STY=1.pts-0.host": false, "TERM=screen.xterm-256color": false, "TERM=screen STY=1.pts-0.host TMUX=x": false,
 		"TERM=screen TMUX=x": true, "TERM=tmux-256color": true,
 	} {
 		c := start(t, strings.Fields(env+" go2048")...).ready()
-		checkEqual(t, fmt.Sprint(env, c.screen.modes["?1000"]), fmt.Sprint(env, taken))
+		checkEqual(t, fmt.Sprint(env, c.screen.modes["?1000"]), fmt.Sprint(env, enabled))
 	}
 }
 
@@ -306,7 +306,7 @@ func TestColorsLeftOnAreReset(t *testing.T) {
 	c := start(t, "sh", "-c", `printf '\033[30;41m'; go2048 -color never -seed 42`).ready()
 	c.screen.write("\x1b[30;41m")
 	c.send("w").expect("Moves: 1\n").send("q").finish(0)
-	checkEqual(t, len(c.screen.painted), 1)
+	checkEqual(t, len(c.screen.textByColor), 1)
 	checkLacks(t, strings.Split(c.output.String(), "\x1b[m")[0], "?1049h")
 }
 
@@ -414,7 +414,7 @@ func TestUnknownWindowSize(t *testing.T) {
 	c.ready().send("w").expect("Moves: 1\n", "Esc quit").send("q").finish(0)
 }
 
-func TestLooksFollowTheEnvironment(t *testing.T) {
+func TestStyleFollowsTheEnvironment(t *testing.T) {
 	for line, want := range map[string]string{
 		"go2048":                                  "┌ Score color",
 		"LANG=C go2048":                           "┌ Score color",
@@ -459,7 +459,7 @@ func TestDumbTerminal(t *testing.T) {
 	start(t, f.env(), "TERM=dumb", "go2048").expect("C continue a saved game").send("c").expect("Moves: 1\n")
 }
 
-func TestPlainStdoutHasFramesAlone(t *testing.T) {
+func TestPlainStdoutHasOnlyFrames(t *testing.T) {
 	var frames strings.Builder
 	cmd := command(t, "go2048", "-seed", "42")
 	cmd.Stdout = &frames
@@ -498,7 +498,7 @@ Merge points: 8
 	}
 }
 
-func TestPipedUndoLeavesARestart(t *testing.T) {
+func TestPipedInputCannotUndoARestart(t *testing.T) {
 	stdout, _, _ := piped(t, "wasdryu", "go2048", "-seed", "7")
 	lines := strings.SplitAfter(stdout, "\n")
 	checkEqual(t, strings.Join(lines[7*14:], ""), strings.Join(lines[6*14:7*14], ""))
@@ -559,7 +559,7 @@ func TestBotAlternatesKeyAndFrame(t *testing.T) {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	defer time.AfterFunc(patience, func() { cmd.Process.Kill() }).Stop()
+	defer time.AfterFunc(waitLimit, func() { cmd.Process.Kill() }).Stop()
 	lines := bufio.NewScanner(output)
 	for turn, frame := 0, ""; !strings.Contains(frame, "Game over"); turn++ {
 		if frame = ""; turn > 0 {
@@ -691,7 +691,7 @@ func TestTypingIntoTheWrongWindow(t *testing.T) {
 	checkEqual(t, readText(t, f.path, "b.game")+readText(t, f.path, "c.game"), cleanSave+cleanSave)
 }
 
-func TestOnlyRAndCWaitAfterText(t *testing.T) {
+func TestStrayTextBlocksOnlyRAndC(t *testing.T) {
 	t.Parallel()
 	c := newFolder(t).start("-seed", "42")
 	c.send("xwxaxu").expect("Moves: 1\n").send("xs").expect("Moves: 2\n")
@@ -703,12 +703,12 @@ func TestOnlyRAndCWaitAfterText(t *testing.T) {
 	plain.send("wxr").expect("Discard this game?")
 }
 
-func TestTextHoldsBackForASecond(t *testing.T) {
+func TestStrayTextBlocksForOneSecond(t *testing.T) {
 	screen, typed := terminal{fullScreen: true}, time.Now()
-	screen.noteText(keyText, typed)
-	checkEqual(t, screen.holdsBack(keyRestart, typed.Add(999*time.Millisecond)), true)
-	checkEqual(t, screen.holdsBack(keyContinue, typed.Add(999*time.Millisecond)), true)
-	checkEqual(t, screen.holdsBack(keyRestart, typed.Add(time.Second)), false)
+	screen.noteStrayText(keyText, typed)
+	checkEqual(t, screen.blockedByStrayText(keyRestart, typed.Add(999*time.Millisecond)), true)
+	checkEqual(t, screen.blockedByStrayText(keyNextGame, typed.Add(999*time.Millisecond)), true)
+	checkEqual(t, screen.blockedByStrayText(keyRestart, typed.Add(time.Second)), false)
 }
 
 func TestSixteenSavedGames(t *testing.T) {
@@ -726,7 +726,7 @@ func TestSixteenSavedGames(t *testing.T) {
 	checkLacks(t, c.output.String()[strings.LastIndex(c.output.String(), "Moves: 5"):], "C continue")
 }
 
-func TestIdleCopyPutsNoStalePositionInFront(t *testing.T) {
+func TestIdleProcessDoesNotSaveAnOutdatedGame(t *testing.T) {
 	f, moves := newFolder(t), pinnedGames[0].moves
 	idle := f.start("-seed", "7").send(moves[:10]).expect("Moves: 10\n")
 	f.start("-continue").send(moves[10:50] + "q").finish(0)
@@ -735,11 +735,11 @@ func TestIdleCopyPutsNoStalePositionInFront(t *testing.T) {
 	checkLacks(t, f.start("-continue").expect("Moves: 50\n").send("q").finish(0), "Game saved") // only looked at
 }
 
-func TestSeedOnExitDealsTheGameAgain(t *testing.T) {
-	left := start(t, "go2048", "-rules", "web").ready().send("rwasdwasdq").finish(0)
+func TestSeedOnExitRepeatsTheGame(t *testing.T) {
+	finalScreen := start(t, "go2048", "-rules", "web").ready().send("rwasdwasdq").finish(0)
 	var rules, seed string
-	fmt.Sscanf(left[strings.Index(left, "Rules"):], "Rules: %s\nSeed: %s", &rules, &seed)
-	checkEqual(t, start(t, "go2048", "-rules", rules, "-seed", seed).ready().send("wasdwasdq").finish(0), left)
+	fmt.Sscanf(finalScreen[strings.Index(finalScreen, "Rules"):], "Rules: %s\nSeed: %s", &rules, &seed)
+	checkEqual(t, start(t, "go2048", "-rules", rules, "-seed", seed).ready().send("wasdwasdq").finish(0), finalScreen)
 }
 
 func TestFilesReplacedDuringPlay(t *testing.T) {
@@ -755,7 +755,7 @@ func TestFilesReplacedDuringPlay(t *testing.T) {
 	checkEqual(t, readText(t, f.path, "best"), "web 8\n\noriginal 2880") // one line for a whole record game
 }
 
-func TestUnusableBestStopsNothing(t *testing.T) {
+func TestUnusableBestScoreFileDoesNotStopPlay(t *testing.T) {
 	for name, create := range map[string]func(path string) error{
 		"named pipe": func(path string) error { return unix.Mkfifo(path, 0o600) },
 		"folder":     func(path string) error { return os.Mkdir(path, 0o700) },
@@ -800,14 +800,14 @@ func BenchmarkKeyToFrame(b *testing.B) {
 	times := timings{}
 	for range b.N {
 		games := map[string]*tty{}
-		for name, build := range builds() {
+		for name, build := range programsToTime() {
 			games[name] = startGame(b, build, "-rules", "web", "-seed", "5")
 		}
 		for _, letter := range moves {
 			arrow := asArrows.Replace(string(letter))
-			times.take("cat", func() { cat.exchange(arrow, arrow) })
+			times.measure("cat", func() { cat.exchange(arrow, arrow) })
 			for name, c := range games {
-				times.take(name, func() { c.exchange(arrow, eraseScreen) })
+				times.measure(name, func() { c.exchange(arrow, eraseScreen) })
 			}
 		}
 	}
@@ -821,7 +821,7 @@ func BenchmarkStartUp(b *testing.B) {
 	for range 300 * b.N {
 		for name, f := range folders {
 			c, cmd := newTTY(b, windowSize{80, 24}), command(b, f.env(), "go2048")
-			times.take(name, func() { c.start(cmd).exchange("", eraseScreen) })
+			times.measure(name, func() { c.start(cmd).exchange("", eraseScreen) })
 			c.close()
 		}
 	}
@@ -834,10 +834,10 @@ func BenchmarkC(b *testing.B) {
 	times := timings{}
 	for range 20 * b.N {
 		for size, f := range folders {
-			for name, build := range builds() {
+			for name, build := range programsToTime() {
 				c := startGame(b, f.env(), build)
-				times.take(name+"-first-of-"+size, func() { c.exchange("c", eraseScreen) })
-				times.take(name+"-second-of-"+size, func() { c.exchange("c", eraseScreen) })
+				times.measure(name+"-first-of-"+size, func() { c.exchange("c", eraseScreen) })
+				times.measure(name+"-second-of-"+size, func() { c.exchange("c", eraseScreen) })
 				c.close()
 			}
 		}
@@ -856,11 +856,11 @@ func BenchmarkQuit(b *testing.B) {
 		}
 	}
 	for range 5 * b.N {
-		for name, build := range builds() {
+		for name, build := range programsToTime() {
 			c := startGame(b, f.env(), build, "-seed", "7")
 			c.exchange("w", eraseScreen)
 			removeNewGames()
-			times.take(name, func() { c.send("q").finish(0) })
+			times.measure(name, func() { c.send("q").finish(0) })
 		}
 	}
 	times.report(b, "")

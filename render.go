@@ -24,41 +24,41 @@ const unlimited = 1 << 30
 
 // A view is the state that a frame shows.
 type view struct {
-	game          *game
-	asking        bool // the restart question is open
-	undoesRestart bool // U takes the restart back
-	saving        bool
-	best          int    // the most merge points under the game's rules, where saving is on
-	helpForC      phrase // empty unless C is on offer
-	notSaved      error
-	notices       []phrase
+	game           *game
+	askingRestart  bool // the restart question is open
+	canUndoRestart bool // U takes the restart back
+	savingOn       bool
+	bestScore      int    // the most merge points under the game's rules, where saving is on
+	browseHelp     phrase // empty unless C is on offer
+	saveErr        error
+	notices        []phrase
 }
 
 // message returns row 13.
 func (v view) message() phrase {
-	won, over := v.game.board.won(), v.game.board.over()
+	won, over := v.game.board.won(), v.game.board.noMovesLeft()
 	switch {
-	case v.asking:
-		return sayRestart
+	case v.askingRestart:
+		return msgRestartPrompt
 	case won && over:
-		return sayWonAndOver
+		return msgWonAndGameOver
 	case won:
-		return sayWon
+		return msgWon
 	case over:
-		return sayOver
+		return msgGameOver
 	}
 	return phrase{}
 }
 
-func (v view) messageIsUrgent() bool { return v.asking || v.game.ended() }
+func (v view) messageMustShow() bool { return v.askingRestart || v.game.ended() }
 
-// urgentRows counts the rows whose first line stays in a short window, where
+// reservedLines counts the rows whose first line stays in a short window, where
 // the others give way from the bottom up.
-func (v view) urgentRows() (count int) {
-	if v.messageIsUrgent() {
+func (v view) reservedLines() (count int) {
+	if v.messageMustShow() {
 		count++
 	}
-	if v.notSaved != nil {
+	if v.saveErr != nil {
 		count++
 	}
 	return count
@@ -71,7 +71,7 @@ type style struct {
 	ascii    bool
 }
 
-func (s style) say(p phrase) string { return p[s.language] }
+func (s style) translate(p phrase) string { return p[s.language] }
 
 // A windowSize is counted in columns and rows. Zero means unknown.
 type windowSize struct{ width, height int }
@@ -91,13 +91,13 @@ var (
 		bottom: "└-------┴-------┴-------┴-------┘",
 		bar:    "│",
 	}
-	asciiGrid = gridGlyphs{top: asciiRule, middle: asciiRule, bottom: asciiRule, bar: "|"}
+	asciiGrid = gridGlyphs{top: asciiBorder, middle: asciiBorder, bottom: asciiBorder, bar: "|"}
 )
 
 const (
-	asciiRule  = "+-------+-------+-------+-------+"
-	blankCell  = "       "
-	widestGrid = minWidth + 5
+	asciiBorder  = "+-------+-------+-------+-------+"
+	blankCell    = "       "
+	maxGridWidth = minWidth + 5
 )
 
 const (
@@ -117,11 +117,11 @@ type palette struct {
 const black, white = 16, 231
 
 var fullPalette = &palette{marksNewTile: true, codes: []string{
-	paint(black, 252), paint(black, 222), paint(black, 208), paint(white, 160), // 2 to 16
-	paint(black, 218), paint(white, 127), paint(black, 147), paint(white, 26), // 32 to 256
-	paint(black, 117), paint(white, 28), paint(black, 226), paint(white, 93), // 512 to 4096
-	paint(black, 43), paint(white, 94), paint(black, 154), paint(white, 24), // 8192 to 65536
-	paint(black, 201),
+	colorCode(black, 252), colorCode(black, 222), colorCode(black, 208), colorCode(white, 160), // 2 to 16
+	colorCode(black, 218), colorCode(white, 127), colorCode(black, 147), colorCode(white, 26), // 32 to 256
+	colorCode(black, 117), colorCode(white, 28), colorCode(black, 226), colorCode(white, 93), // 512 to 4096
+	colorCode(black, 43), colorCode(white, 94), colorCode(black, 154), colorCode(white, 24), // 8192 to 65536
+	colorCode(black, 201),
 }}
 
 // The Linux console has seven backgrounds besides black. Here they are white,
@@ -131,7 +131,7 @@ var basicPalette = &palette{codes: []string{
 	"\x1b[30;47m", "\x1b[1;37;44m", "\x1b[30;42m", "\x1b[1;37;41m", "\x1b[30;46m", "\x1b[1;37;45m", "\x1b[1;37;43m",
 }}
 
-func paint(text, background int) string {
+func colorCode(text, background int) string {
 	return fmt.Sprintf("\x1b[38;5;%d;48;5;%dm", text, background)
 }
 
@@ -143,10 +143,10 @@ func (p *palette) code(tile int) string {
 // the next is made.
 type renderer struct {
 	style
-	frame   []byte
-	lineEnd string
-	width   int // of the window
-	room    int // lines left in it, less those kept for urgent rows
+	frame     []byte
+	lineEnd   string
+	width     int // of the window
+	linesLeft int // lines left in it, less those kept for urgent rows
 }
 
 // screenFrame returns the codes and text that draw v over the previous frame.
@@ -154,18 +154,18 @@ func (r *renderer) screenFrame(v view, window windowSize) []byte {
 	r.begin(window, eraseLine+"\r\n")
 	r.print(resetColor, cursorHome) // whatever colours another program left on
 	if window.tooSmall() {
-		r.row(r.say(sayTooSmall.with(minWidth, minHeight)))
+		r.row(r.translate(msgTooSmall.with(minWidth, minHeight)))
 	} else {
-		r.room -= v.urgentRows()
-		r.grid(v.game.board, v.game.dealt)
-		r.figures(v.game)
+		r.linesLeft -= v.reservedLines()
+		r.grid(v.game.board, v.game.newTile)
+		r.statistics(v.game)
 		r.highlightedMessage(v)
 		r.points(v)
 		r.notices(v)
 		r.help(v)
-		r.rules(v.game)
+		r.ruleSetName(v.game)
 	}
-	if r.room == 0 {
+	if r.linesLeft == 0 {
 		return bytes.TrimSuffix(r.frame, []byte("\r\n")) // a new line here would scroll
 	}
 	r.print(eraseScreen)
@@ -176,8 +176,8 @@ func (r *renderer) screenFrame(v view, window windowSize) []byte {
 func (r *renderer) plainFrame(v view) []byte {
 	r.beginPlain()
 	r.grid(v.game.board, nowhere)
-	r.figures(v.game)
-	r.row(r.say(v.message()))
+	r.statistics(v.game)
+	r.row(r.translate(v.message()))
 	r.points(v)
 	return r.frame
 }
@@ -186,7 +186,7 @@ func (r *renderer) plainFrame(v view) []byte {
 func (r *renderer) plainNotices(v view) []byte {
 	r.beginPlain()
 	r.notices(v)
-	r.offerC(v)
+	r.browseHelp(v)
 	return r.frame
 }
 
@@ -194,37 +194,37 @@ func (r *renderer) plainNotices(v view) []byte {
 func (r *renderer) finalBoard(v view) []byte {
 	r.beginPlain()
 	r.grid(v.game.board, nowhere)
-	r.figures(v.game)
+	r.statistics(v.game)
 	r.points(v)
 	return r.frame
 }
 
-// recipe returns all that it takes to deal the game again.
-func (r *renderer) recipe(g *game) []byte {
+// rulesAndSeed returns all that it takes to deal the game again.
+func (r *renderer) rulesAndSeed(g *game) []byte {
 	r.beginPlain()
-	r.rules(g)
-	r.rowf(saySeed, g.seed)
+	r.ruleSetName(g)
+	r.rowf(msgSeed, g.seed)
 	return r.frame
 }
 
 // grid draws rows 1 to 9, and marks the tile at newest.
-func (r *renderer) grid(b board, newest spot) {
+func (r *renderer) grid(b board, newTile location) {
 	glyphs := boxGrid
 	if r.ascii {
 		glyphs = asciiGrid
 	}
-	rule := glyphs.top
+	border := glyphs.top
 	for row, tiles := range b {
-		r.line(widestGrid, "", rule)
-		lineEnd := r.beginLine(widestGrid)
+		r.line(maxGridWidth, "", border)
+		lineEnd := r.beginLine(maxGridWidth)
 		for column, tile := range tiles {
 			r.print(glyphs.bar)
-			r.cell(tile, spot{row, column} == newest)
+			r.cell(tile, location{row, column} == newTile)
 		}
 		r.print(glyphs.bar, lineEnd)
-		rule = glyphs.middle
+		border = glyphs.middle
 	}
-	r.line(widestGrid, "", glyphs.bottom)
+	r.line(maxGridWidth, "", glyphs.bottom)
 }
 
 func (r *renderer) cell(tile int, isNew bool) {
@@ -244,92 +244,92 @@ func (r *renderer) cell(tile int, isNew bool) {
 	}
 }
 
-// figures draws rows 10 to 12. The original's score is its largest tile.
-func (r *renderer) figures(g *game) {
-	r.rowf(sayScore, g.board.largestTile())
-	r.rowf(sayMoves, g.moves)
-	r.rowf(sayEmptyCells, g.board.emptyCells())
+// statistics draws rows 10 to 12. The original's score is its largest tile.
+func (r *renderer) statistics(g *game) {
+	r.rowf(msgScore, g.board.largestTile())
+	r.rowf(msgMoves, g.moves)
+	r.rowf(msgEmptyCells, g.board.emptyCells())
 }
 
 // highlightedMessage draws row 13 for the full screen.
 func (r *renderer) highlightedMessage(v view) {
-	text, color := r.say(v.message()), ""
+	text, color := r.translate(v.message()), ""
 	if text != "" && r.colors != nil {
 		color = reverseVideo
 	}
-	if v.messageIsUrgent() {
-		r.room++ // the line that was kept for it
+	if v.messageMustShow() {
+		r.linesLeft++ // the line that was kept for it
 	}
-	r.rowIn(color, text)
+	r.coloredRow(color, text)
 }
 
 // points draws row 14.
 func (r *renderer) points(v view) {
-	if v.saving {
-		r.rowf(sayPointsAndBest, v.game.points, v.best)
+	if v.savingOn {
+		r.rowf(msgPointsAndBest, v.game.points, v.bestScore)
 	} else {
-		r.rowf(sayPoints, v.game.points)
+		r.rowf(msgPoints, v.game.points)
 	}
 }
 
 func (r *renderer) notices(v view) {
 	asciiOnly := r.ascii && r.language == english
-	if v.notSaved != nil {
-		r.room++ // the line that was kept for it
-		r.row(printable(r.say(sayNotSaved.with(causeOf(v.notSaved))), asciiOnly))
+	if v.saveErr != nil {
+		r.linesLeft++ // the line that was kept for it
+		r.row(printable(r.translate(msgNotSaved.with(causeOf(v.saveErr))), asciiOnly))
 	}
 	for _, notice := range v.notices {
-		r.row(printable(r.say(notice), asciiOnly))
+		r.row(printable(r.translate(notice), asciiOnly))
 	}
 }
 
 // help draws the keys that act now.
 func (r *renderer) help(v view) {
 	switch {
-	case v.asking:
-		r.row(r.say(helpAnswer))
+	case v.askingRestart:
+		r.row(r.translate(helpAnswer))
 		return
-	case v.undoesRestart:
-		r.row(r.say(helpUndoRestart))
+	case v.canUndoRestart:
+		r.row(r.translate(helpUndoRestart))
 	case v.game.ended():
-		r.row(r.say(helpUndo))
+		r.row(r.translate(helpUndo))
 	case v.game.moves == 0:
-		r.row(r.say(helpMove))
+		r.row(r.translate(helpMove))
 	default:
-		r.row(r.say(helpMoveAndUndo))
+		r.row(r.translate(helpMoveAndUndo))
 	}
-	r.row(r.say(helpLeave))
-	r.offerC(v)
+	r.row(r.translate(helpRestartAndQuit))
+	r.browseHelp(v)
 }
 
-func (r *renderer) offerC(v view) {
-	if v.helpForC != (phrase{}) {
-		r.row(r.say(v.helpForC))
+func (r *renderer) browseHelp(v view) {
+	if v.browseHelp != (phrase{}) {
+		r.row(r.translate(v.browseHelp))
 	}
 }
 
-func (r *renderer) rules(g *game) {
+func (r *renderer) ruleSetName(g *game) {
 	if g.rules != originalRules {
-		r.rowf(sayRules, g.rules.name)
+		r.rowf(msgRules, g.rules.name)
 	}
 }
 
 func (r *renderer) begin(window windowSize, lineEnd string) {
 	r.frame, r.lineEnd = r.frame[:0], lineEnd
-	r.width, r.room = cmp.Or(window.width, unlimited), cmp.Or(window.height, unlimited)
+	r.width, r.linesLeft = cmp.Or(window.width, unlimited), cmp.Or(window.height, unlimited)
 }
 
 func (r *renderer) beginPlain() { r.begin(windowSize{}, "\n") }
 
-func (r *renderer) row(text string) { r.rowIn("", text) }
+func (r *renderer) row(text string) { r.coloredRow("", text) }
 
-func (r *renderer) rowf(format phrase, args ...any) { r.row(fmt.Sprintf(r.say(format), args...)) }
+func (r *renderer) rowf(format phrase, args ...any) { r.row(fmt.Sprintf(r.translate(format), args...)) }
 
-// rowIn draws text below the grid, folded to the window, as far as there is room.
-func (r *renderer) rowIn(color, text string) {
-	for r.room > 0 {
-		head, rest := fold(text, r.width)
-		r.line(widest(head), color, head)
+// coloredRow draws text below the grid, folded to the window, as far as there is room.
+func (r *renderer) coloredRow(color, text string) {
+	for r.linesLeft > 0 {
+		head, rest := wrap(text, r.width)
+		r.line(maxWidth(head), color, head)
 		if rest == "" {
 			return
 		}
@@ -340,13 +340,13 @@ func (r *renderer) rowIn(color, text string) {
 // line draws a line that takes at most so many columns.
 func (r *renderer) line(columns int, color, text string) {
 	lineEnd := r.beginLine(columns)
-	r.printIn(color, text)
+	r.printColored(color, text)
 	r.print(lineEnd)
 }
 
 // beginLine returns what must end the line.
 func (r *renderer) beginLine(columns int) (lineEnd string) {
-	r.room--
+	r.linesLeft--
 	if columns < r.width {
 		return r.lineEnd
 	}
@@ -354,7 +354,7 @@ func (r *renderer) beginLine(columns int) (lineEnd string) {
 	return "\r\n"
 }
 
-func (r *renderer) printIn(color, text string) {
+func (r *renderer) printColored(color, text string) {
 	if color == "" {
 		r.print(text)
 	} else {

@@ -28,7 +28,7 @@ var largeTiles = board{{131072, 65536, 32768, 16384}, {1024, 2048, 4096, 8192}, 
 func exampleView() view {
 	g := gameOn(originalRules, board{{2, 0, 8, 8}, {0, 0, 0, 4}, {0, 2, 0, 0}})
 	g.moves, g.points = 10, 36
-	return view{game: g, saving: true, best: 5120}
+	return view{game: g, savingOn: true, bestScore: 5120}
 }
 
 // shown returns what a terminal shows when the frame is drawn over other text.
@@ -93,7 +93,7 @@ func TestMessageRow(t *testing.T) {
 
 func TestMessageIsInReverseVideo(t *testing.T) {
 	asking := exampleView()
-	asking.asking = true
+	asking.askingRestart = true
 	for want, v := range map[string]view{
 		"":                                   exampleView(),
 		"Discard this game? (Y/N)":           asking,
@@ -103,19 +103,19 @@ func TestMessageIsInReverseVideo(t *testing.T) {
 		e := emulator{size: windowSize{33, 24}}
 		r := renderer{style: style{colors: fullPalette}}
 		e.write(string(r.screenFrame(v, e.size)))
-		checkEqual(t, e.painted["7"], want)
+		checkEqual(t, e.textByColor["7"], want)
 		checkLacks(t, string(r.plainFrame(v))+frameOf(style{}, v, e.size), "\x1b[7m")
 	}
 }
 
 // markedTiles returns the cells of a frame that are coloured from edge to edge,
 // with only the number bold and underlined.
-func markedTiles(frame string) (cells []spot) {
+func markedTiles(frame string) (cells []location) {
 	marked := regexp.MustCompile(`^\x1b\[38;5;\d+;48;5;\d+m\x1b\[1;4m[24]\x1b\[22;24m {6}\x1b\[m$`)
 	for i, line := range strings.Split(frame, "\n")[:9] {
 		for j, cell := range strings.Split(line, "│") {
 			if marked.MatchString(cell) {
-				cells = append(cells, spot{i / 2, j - 1})
+				cells = append(cells, location{i / 2, j - 1})
 			}
 		}
 	}
@@ -141,7 +141,7 @@ func TestNewTileIsBoldAndUnderlined(t *testing.T) {
 			play(t, g, string(letter))
 			for i := range 16 {
 				if slid[i/4][i%4] != g.board[i/4][i%4] {
-					wanted = append(wanted, fmt.Sprint([]spot{{i / 4, i % 4}}))
+					wanted = append(wanted, fmt.Sprint([]location{{i / 4, i % 4}}))
 				}
 			}
 			check(g, wanted[g.moves])
@@ -149,16 +149,16 @@ func TestNewTileIsBoldAndUnderlined(t *testing.T) {
 		for g.undo() {
 			check(g, wanted[g.moves])
 		}
-		check(mustParse(t, saveText(g)+pinned.moves[:9]+"u"), wanted[8]) // a continued game
+		check(mustParse(t, formatSave(g)+pinned.moves[:9]+"u"), wanted[8]) // a continued game
 	}
 }
 
-func TestNoticesStandAboveTheHelp(t *testing.T) {
+func TestNoticesAreAboveTheHelp(t *testing.T) {
 	v := exampleView()
-	v.notSaved, v.notices, v.helpForC = errNoHome, []phrase{sayNewGame}, helpContinue
+	v.saveErr, v.notices, v.browseHelp = errNoHome, []phrase{msgNewGame}, helpContinue
 	rows := []string{"Merge points: 36 (best 5120)", "Not saved: no home folder", "New game", "Arrows move   U undo", "R restart     Esc quit", "C continue a saved game"}
 	for count := 2; count <= len(rows); count++ { // in a short window the help gives way first
-		checkEqual(t, belowFigures(shown(t, style{}, v, windowSize{80, 13 + count})), "\n"+strings.Join(rows[:count], "\n"))
+		checkEqual(t, belowStatistics(shown(t, style{}, v, windowSize{80, 13 + count})), "\n"+strings.Join(rows[:count], "\n"))
 	}
 }
 
@@ -176,10 +176,10 @@ func TestLinuxConsoleColors(t *testing.T) {
 
 func TestEveryWindowSize(t *testing.T) {
 	full := &fs.PathError{Op: "write", Path: "/some/long/path", Err: syscall.ENOSPC}
-	over := view{game: gameOn(webRules, largeTiles), notSaved: full}
+	over := view{game: gameOn(webRules, largeTiles), saveErr: full}
 	asking := exampleView()
-	asking.asking, asking.notSaved = true, full
-	asking.notices = []phrase{saySkipped.with(strings.Repeat("名", 50), errBadHeader)}
+	asking.askingRestart, asking.saveErr = true, full
+	asking.notices = []phrase{msgSkipped.with(strings.Repeat("名", 50), errBadHeader)}
 	for width := 1; width <= 40; width++ {
 		for height := 1; height <= 22; height++ {
 			size, inColor, inChinese := windowSize{width, height}, style{colors: fullPalette}, style{language: chinese}
@@ -203,8 +203,8 @@ func TestEveryWindowSize(t *testing.T) {
 
 func TestOutsideTextIsMadeHarmless(t *testing.T) {
 	v := exampleView()
-	v.notices = []phrase{saySkipped.with("a\x1b[2J\n\u009b\x9b\u202e名.game", errBadHeader)}
-	v.notSaved = errors.New("b\x07")
+	v.notices = []phrase{msgSkipped.with("a\x1b[2J\n\u009b\x9b\u202e名.game", errBadHeader)}
+	v.saveErr = errors.New("b\x07")
 	checkHas(t, shown(t, style{}, v, windowSize{80, 24}), "Skipped a?[2J??\ufffd?名.game: header", "Not saved: b?")
 	checkHas(t, shown(t, style{ascii: true}, v, windowSize{80, 24}), "Skipped a?[2J?????.game")
 }
@@ -212,9 +212,9 @@ func TestOutsideTextIsMadeHarmless(t *testing.T) {
 func TestLabelsWrapInTheNarrowestWindow(t *testing.T) {
 	const date = "2026-12-24 21:07"
 	for label, want := range map[phrase]phrase{
-		saySavedGame.with(2, 16, date):        {"Saved game 2 of 16, 2026-12-24\n21:07", "存档 2，共 16 个，2026-12-24\n21:07"},
-		sayOldGame.with(3, 4, date):           {"Old game 3 of 4, 2026-12-24 21:07", "旧存档 3，共 4 个，2026-12-24\n21:07"},
-		saySavedGame.with(10000, 10000, date): {"Saved game 10000 of 10000,\n2026-12-24 21:07", "存档 10000，共 10000\n个，2026-12-24 21:07"},
+		msgSavedGame.with(2, 16, date):        {"Saved game 2 of 16, 2026-12-24\n21:07", "存档 2，共 16 个，2026-12-24\n21:07"},
+		msgOldGame.with(3, 4, date):           {"Old game 3 of 4, 2026-12-24 21:07", "旧存档 3，共 4 个，2026-12-24\n21:07"},
+		msgSavedGame.with(10000, 10000, date): {"Saved game 10000 of 10000,\n2026-12-24 21:07", "存档 10000，共 10000\n个，2026-12-24 21:07"},
 	} {
 		v := exampleView()
 		v.notices = []phrase{label}
@@ -227,19 +227,19 @@ func TestLabelsWrapInTheNarrowestWindow(t *testing.T) {
 func TestComboWinEndsTheGameOnScreen(t *testing.T) {
 	v := view{game: gameOn(comboRules, board{{2048}})}
 	checkHas(t, shown(t, style{}, v, windowSize{33, 12}), "You win")
-	checkEqual(t, belowFigures(shown(t, style{}, v, windowSize{80, 24})), "You win\nMerge points: 0\nU undo\nR restart     Esc quit\nRules: combo")
+	checkEqual(t, belowStatistics(shown(t, style{}, v, windowSize{80, 24})), "You win\nMerge points: 0\nU undo\nR restart     Esc quit\nRules: combo")
 }
 
 func TestChineseNoticesWithTheASCIIGrid(t *testing.T) {
 	v := exampleView()
-	v.notSaved, v.notices = errNoHome, []phrase{sayNewGame}
+	v.saveErr, v.notices = errNoHome, []phrase{msgNewGame}
 	checkHas(t, shown(t, style{ascii: true, language: chinese}, v, windowSize{80, 24}), "\n未保存：没有主目录\n新游戏\n")
 }
 
 func TestNoticesFitTheGrid(t *testing.T) {
 	for _, notice := range []phrase{
-		sayNewGame, sayStartingGame, sayNoOtherSave, sayNoUnfinished,
-		helpNext, helpUndoRestart, sayTooSmall.with(33, 12), saySeed.with(uint64(math.MaxUint64)),
+		msgNewGame, msgStartingGame, msgNoOtherSave, msgNoUnfinished,
+		helpNext, helpUndoRestart, msgTooSmall.with(33, 12), msgSeed.with(uint64(math.MaxUint64)),
 	} {
 		checkLacks(t, notice[chinese], notice[english])
 		for _, text := range notice {
@@ -252,7 +252,7 @@ func TestNoticesFitTheGrid(t *testing.T) {
 }
 
 func TestFrameSize(t *testing.T) {
-	v := view{game: gameOn(comboRules, largeTiles), saving: true, best: 3932100, helpForC: helpContinue}
+	v := view{game: gameOn(comboRules, largeTiles), savingOn: true, bestScore: 3932100, browseHelp: helpContinue}
 	v.game.moves, v.game.points = 131038, 3932100
 	for _, lang := range []language{english, chinese} {
 		size := len(frameOf(style{language: lang, colors: fullPalette}, v, windowSize{80, 24}))

@@ -29,11 +29,11 @@ const (
 // So a game that another copy took on lives in that copy's log alone, until the
 // first copy's next move.
 type gameFile struct {
-	path    string
-	seen    fs.FileInfo
-	letters int      // how much of the game's log it holds
-	own     bool     // made by this process, which may append to it
-	out     *os.File // kept open, because opening costs more than all the rest of a move
+	path         string
+	info         fs.FileInfo
+	savedLetters int      // how much of the game's log it holds
+	createdHere  bool     // made by this process, which may append to it
+	handle       *os.File // kept open, because opening costs more than all the rest of a move
 }
 
 // saveIn brings the file up to date with g, and into dir. After a failure the
@@ -43,76 +43,76 @@ func (f *gameFile) saveIn(dir string, g *game) error {
 		return errNoHome
 	}
 	if filepath.Dir(f.path) == dir && f.unchanged() {
-		f.extend(g)
-		if f.letters == len(g.log) {
+		f.appendMoves(g)
+		if f.savedLetters == len(g.log) {
 			return nil
 		}
 	}
-	return f.writeWhole(dir, g)
+	return f.rewrite(dir, g)
 }
 
-// extend appends what is new in g, if this process made the file. It counts
+// appendMoves appends what is new in g, if this process made the file. It counts
 // the letters only once it is sure that the file holds them.
-func (f *gameFile) extend(g *game) {
-	if !f.own || f.letters == len(g.log) {
+func (f *gameFile) appendMoves(g *game) {
+	if !f.createdHere || f.savedLetters == len(g.log) {
 		return
 	}
-	letters := g.log[f.letters:]
-	size := f.seen.Size() + int64(len(letters))
+	letters := g.log[f.savedLetters:]
+	size := f.info.Size() + int64(len(letters))
 	if size > maxFileSize {
 		return
 	}
-	if f.out == nil {
-		f.out, _ = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0) // if this fails, so does the write
+	if f.handle == nil {
+		f.handle, _ = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0) // if this fails, so does the write
 	}
-	_, writeErr := f.out.Write(letters)
+	_, writeErr := f.handle.Write(letters)
 	if runtime.GOOS == "windows" { // where an open file cannot be renamed, and its time is unsure
 		f.close()
 	}
 	now, err := os.Stat(f.path) // again, for another copy may have taken it meanwhile
-	if writeErr == nil && err == nil && os.SameFile(now, f.seen) && now.Size() == size {
-		f.seen, f.letters = now, len(g.log)
+	if writeErr == nil && err == nil && os.SameFile(now, f.info) && now.Size() == size {
+		f.info, f.savedLetters = now, len(g.log)
 	}
 }
 
-// writeWhole stores g in dir, and only then gives up its former file.
-func (f *gameFile) writeWhole(dir string, g *game) error {
+// rewrite stores g in dir, and only then gives up its former file.
+func (f *gameFile) rewrite(dir string, g *game) error {
 	f.close()
-	var played time.Time // zero for now
-	if f.letters == len(g.log) {
-		played = f.lastPlayed() // moving a game is not playing it
+	var modTime time.Time // zero for now
+	if f.savedLetters == len(g.log) {
+		modTime = f.lastPlayed() // moving a game is not playing it
 	}
-	text := saveText(g)
+	text := formatSave(g)
 	if len(text) > maxFileSize {
-		g.forgetUndone() // no board has room for that many moves to stand
-		text, f.own = saveText(g), false
+		g.dropUndoneMoves() // no board has room for that many moves to stand
+		text, f.createdHere = formatSave(g), false
 	}
 	path := newPath(dir)
-	if f.own && filepath.Dir(f.path) == dir && f.containedIn(g) { // an editor's copy: the game keeps its name
+	if f.createdHere && filepath.Dir(f.path) == dir && f.containedIn(g) { // an editor's copy: the game keeps its name
 		path = f.path
 	}
-	if err := createWhole(path, text, played); err != nil {
+	if err := writeAtomically(path, text, modTime); err != nil {
 		return err
 	}
 	if path != f.path {
-		f.removeIfIn(g)
+		f.removeIfContainedIn(g)
 	}
-	*f = gameFile{path: path, letters: len(g.log), own: true}
-	f.seen, _ = os.Stat(path)
+	*f = gameFile{path: path, savedLetters: len(g.log), createdHere: true}
+	f.info, _ = os.Stat(path)
 	return nil
 }
 
 // lastPlayed returns the file's time, or zero if it was never seen.
 func (f *gameFile) lastPlayed() time.Time {
-	if f.seen == nil {
+	if f.info == nil {
 		return time.Time{}
 	}
-	return f.seen.ModTime()
+	return f.info.ModTime()
 }
 
 func (f *gameFile) unchanged() bool {
 	now, err := os.Stat(f.path)
-	return err == nil && os.SameFile(now, f.seen) && now.Size() == f.seen.Size() && now.ModTime().Equal(f.seen.ModTime())
+	return err == nil && os.SameFile(now, f.info) && now.Size() == f.info.Size() && now.ModTime().Equal(f.info.ModTime())
 }
 
 // containedIn reports whether the file holds nothing that g lacks.
@@ -121,27 +121,27 @@ func (f *gameFile) containedIn(g *game) bool {
 		return true
 	}
 	saved, _, err := readSave(f.path)
-	return err == nil && g.continues(saved)
+	return err == nil && g.isContinuationOf(saved)
 }
 
-// removeIfIn removes the file unless it has moves that g lacks. Another copy may
+// removeIfContainedIn removes the file unless it has moves that g lacks. Another copy may
 // be appending just now: with the file moved aside first, either that copy finds
 // it gone or this one finds it longer. A failure only leaves a file behind.
-func (f *gameFile) removeIfIn(g *game) {
-	aside := gameFile{path: newPath(filepath.Dir(f.path)), seen: f.seen}
-	if err := os.Rename(f.path, aside.path); err != nil {
+func (f *gameFile) removeIfContainedIn(g *game) {
+	renamed := gameFile{path: newPath(filepath.Dir(f.path)), info: f.info}
+	if err := os.Rename(f.path, renamed.path); err != nil {
 		return
 	}
-	if aside.containedIn(g) {
-		os.Remove(aside.path)
+	if renamed.containedIn(g) {
+		os.Remove(renamed.path)
 	} else {
-		os.Rename(aside.path, f.path)
+		os.Rename(renamed.path, f.path)
 	}
 }
 
 func (f *gameFile) close() {
-	f.out.Close()
-	f.out = nil
+	f.handle.Close()
+	f.handle = nil
 }
 
 // newPath returns a name that sorts by time, to order games that a coarse clock ties.
@@ -149,21 +149,21 @@ func newPath(dir string) string {
 	return filepath.Join(dir, fmt.Sprintf("%s-%08x%s", time.Now().Format("20060102-150405.000000"), rand.Uint32(), gameSuffix))
 }
 
-// createWhole makes a file that is never seen half written, though kill -9 may
+// writeAtomically makes a file that is never seen half written, though kill -9 may
 // leave its draft. It waits for the disk, as the only other copy is about to go.
-func createWhole(path, text string, played time.Time) error {
-	draft, err := openPrivate(path+".tmp", os.O_EXCL)
+func writeAtomically(path, text string, modTime time.Time) error {
+	temp, err := openPrivate(path+".tmp", os.O_EXCL)
 	if err != nil {
 		return err
 	}
-	_, err = draft.WriteString(text)
-	err = cmp.Or(err, flushToDisk(draft), draft.Close())
+	_, err = temp.WriteString(text)
+	err = cmp.Or(err, flushToDisk(temp), temp.Close())
 	if err == nil {
-		os.Chtimes(draft.Name(), played, played) // a failure only misdates the game
-		err = os.Rename(draft.Name(), path)
+		os.Chtimes(temp.Name(), modTime, modTime) // a failure only misdates the game
+		err = os.Rename(temp.Name(), path)
 	}
 	if err != nil {
-		os.Remove(draft.Name())
+		os.Remove(temp.Name())
 	}
 	return err
 }
@@ -219,12 +219,12 @@ func readSave(path string) (*game, gameFile, error) {
 	if err != nil {
 		return nil, gameFile{}, err
 	}
-	return g, gameFile{path: path, seen: info, letters: len(g.log)}, nil
+	return g, gameFile{path: path, info: info, savedLetters: len(g.log)}, nil
 }
 
-// fileContinues reports whether path holds the earlier save with any letters
+// fileContinuesSave reports whether path holds the earlier save with any letters
 // added. Comparing the text first spares other games a replay.
-func fileContinues(path, earlier string) bool {
+func fileContinuesSave(path, earlier string) bool {
 	text, _, _ := readFile(path)
 	if !strings.HasPrefix(text, earlier) {
 		return false
@@ -233,9 +233,9 @@ func fileContinues(path, earlier string) bool {
 	return err == nil
 }
 
-// saveText returns g in format 1, which every later release must open. The log
+// formatSave returns g in format 1, which every later release must open. The log
 // comes last, so that playing only appends a letter.
-func saveText(g *game) string {
+func formatSave(g *game) string {
 	return fmt.Sprintf("go2048 save 1\nrules %s\nseed %d\nmoves %s", g.rules.name, g.seed, g.log)
 }
 
@@ -267,8 +267,8 @@ func parseSave(text string) (*game, error) {
 		if unicode.IsSpace(letter) {
 			continue
 		}
-		counted := g.replay(letter)
-		if !counted {
+		legal := g.replay(letter)
+		if !legal {
 			return nil, errBadMove.with(len(g.log)+1, letter)
 		}
 	}

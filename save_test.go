@@ -13,7 +13,7 @@ import (
 	"testing"
 )
 
-func TestTwoCopiesOnOneGame(t *testing.T) {
+func TestTwoProcessesOnOneGame(t *testing.T) {
 	// Each step is a copy and its key; "." is the save on quitting.
 	for steps, want := range map[string][]string{
 		"1c 2c 1d 2a":          {"wasa", "wasd"},
@@ -31,9 +31,9 @@ func TestTwoCopiesOnOneGame(t *testing.T) {
 		t.Run(steps, func(t *testing.T) {
 			f := newFolder(t)
 			f.put("a.game", cleanHeader+"was", 1)
-			copies := map[byte]*player{'1': f.open(1), '2': f.open(2)}
+			processes := map[byte]*player{'1': f.open(1), '2': f.open(2)}
 			for _, step := range strings.Fields(steps) {
-				if s := copies[step[0]]; step[1] == '.' {
+				if s := processes[step[0]]; step[1] == '.' {
 					s.quit()
 				} else {
 					s.press(step[1:])
@@ -44,7 +44,7 @@ func TestTwoCopiesOnOneGame(t *testing.T) {
 	}
 }
 
-func TestCopiesRacing(t *testing.T) {
+func TestProcessesRacing(t *testing.T) {
 	for range 10 {
 		f := newFolder(t)
 		first := f.open(42)
@@ -70,7 +70,7 @@ func TestMoveThatMissesItsFileIsSavedAgain(t *testing.T) {
 	s := f.open(42)
 	s.press("w")
 	var err error
-	s.file.out, err = os.Create(filepath.Join(t.TempDir(), "aside"))
+	s.file.handle, err = os.Create(filepath.Join(t.TempDir(), "aside"))
 	f.must(err)
 	s.press("a")
 	f.checkLogs("wa")
@@ -140,7 +140,7 @@ func TestDamagedSavesAreNamedAndLeft(t *testing.T) {
 		f.put("good.game", cleanSave, 2)
 		s := f.open(1)
 		checkHas(t, s.press("c"), "Moves: 7\n", notice)
-		checkLacks(t, s.sees(style{language: chinese}), cause, "%!")
+		checkLacks(t, s.screenIn(style{language: chinese}), cause, "%!")
 		checkLacks(t, s.press("c"), notice)
 		checkHas(t, s.press("c"), notice) // in the next round
 		checkLacks(t, s.press("sry"), notice)
@@ -174,7 +174,7 @@ func TestPlayNeverOutgrowsTheSizeLimit(t *testing.T) {
 func checkSameGame(t testing.TB, got, want *game) {
 	t.Helper()
 	if got.rules != want.rules || got.seed != want.seed || got.position != want.position || !slices.Equal(got.history, want.history) {
-		t.Errorf("got the game %.250s, want %.250s", saveText(got), saveText(want))
+		t.Errorf("got the game %.250s, want %.250s", formatSave(got), formatSave(want))
 	}
 }
 
@@ -211,7 +211,7 @@ func TestToleratedSpellings(t *testing.T) {
 	for _, save := range toleratedSaves {
 		got := mustParse(t, save)
 		checkSameGame(t, got, want)
-		checkEqual(t, saveText(got), cleanSave)
+		checkEqual(t, formatSave(got), cleanSave)
 	}
 }
 
@@ -247,7 +247,7 @@ var damagedSaves = map[string]string{
 	"go2048 save 1\nrules original\nseed 7\nmoves s": "move 1, 's', cannot be played",
 }
 
-func TestEveryCutIsSafe(t *testing.T) {
+func TestTruncatedSavesAreSafe(t *testing.T) {
 	for length := range len(cleanSave) {
 		g, err := parseSave(cleanSave[:length])
 		if length < len(cleanHeader)-1 {
@@ -278,8 +278,8 @@ func FuzzParseSave(f *testing.F) {
 			}
 			return
 		}
-		checkSameGame(t, mustParse(t, saveText(g)), g)
-		g.forgetUndone()
-		checkSameGame(t, mustParse(t, saveText(g)), g)
+		checkSameGame(t, mustParse(t, formatSave(g)), g)
+		g.dropUndoneMoves()
+		checkSameGame(t, mustParse(t, formatSave(g)), g)
 	})
 }

@@ -10,148 +10,150 @@ import (
 )
 
 // One habitual arrow must not shut C off, nor a stray C swap a game in full play.
-const movesThatEndC = 5
+const browseMoveLimit = 5
 
-// A sitting is a game, and what this run of the program has done with it.
-type sitting struct {
-	game      *game
-	file      gameFile
-	round     *round // that brought the game into view; nil for a new game
-	played    bool   // by a move or an undo
-	movesMade int    // in this run, with undone ones
-	notSaved  error
+// A openGame is a game, and what this run of the program has done with it.
+type openGame struct {
+	game         *game
+	file         gameFile
+	browser      *browser // that brought the game into view; nil for a new game
+	played       bool     // by a move or an undo
+	movesThisRun int      // in this run, with undone ones
+	saveErr      error
 }
 
 // A session is one run of the program: the game in view, and what becomes of it.
 type session struct {
-	sitting
-	keyboard   bool     // a person plays, not a pipe
-	restarted  *sitting // the game that R left, until any game is played on
-	rules      *ruleSet // of a new game; a continued one keeps its own
-	store      *store   // nil where saving is off
-	othersKept bool     // the store had another game, when last seen
-	notices    []phrase
+	openGame
+	interactive   bool      // a person plays, not a pipe
+	beforeRestart *openGame // the game that R left, until any game is played on
+	rules         *ruleSet  // of a new game; a continued one keeps its own
+	store         *store    // nil where saving is off
+	hasOtherSaves bool      // the store had another game, when last seen
+	notices       []phrase
 }
 
 func newSession(opts options) *session {
-	s := &session{keyboard: opts.keyboard, rules: opts.rules}
+	s := &session{interactive: opts.interactive, rules: opts.rules}
 	if opts.save {
-		s.store = openStore(opts.folder)
+		s.store = openStore(opts.saveDir)
 	}
-	s.show(sitting{game: newGame(s.rules, opts.seed)})
-	if opts.resume {
-		s.resume()
+	s.switchTo(openGame{game: newGame(s.rules, opts.seed)})
+	if opts.continueLatest {
+		s.continueLatest()
 	}
 	return s
 }
 
-// show brings a game into view by any way but C.
-func (s *session) show(next sitting) {
-	s.sitting = next
-	s.othersKept = s.store != nil && s.store.hasGameBesides(s.file.path)
+// switchTo brings a game into view by any way but C.
+func (s *session) switchTo(next openGame) {
+	s.openGame = next
+	s.hasOtherSaves = s.store != nil && s.store.hasGameBesides(s.file.path)
 }
 
 func (s *session) view() view {
-	v := view{game: s.game, notSaved: s.notSaved, notices: s.notices, helpForC: s.helpForC(), undoesRestart: s.undoesRestart()}
+	v := view{game: s.game, saveErr: s.saveErr, notices: s.notices, browseHelp: s.browseHelp(), canUndoRestart: s.canUndoRestart()}
 	if s.store != nil {
-		v.saving, v.best = true, s.store.best(s.game)
+		v.savingOn, v.bestScore = true, s.store.bestScore(s.game)
 	}
 	return v
 }
 
-// question returns the view that asks before a restart.
-func (s *session) question() view {
+// restartPrompt returns the view that asks before a restart.
+func (s *session) restartPrompt() view {
 	v := s.view()
-	v.asking = true
+	v.askingRestart = true
 	return v
 }
 
 func (s *session) move(edge direction) {
-	counted := s.game.move(edge)
-	if counted {
-		s.movesMade++
-		s.changed()
+	moved := s.game.move(edge)
+	if moved {
+		s.movesThisRun++
+		s.afterChange()
 	}
 }
 
 func (s *session) undo() {
-	if s.undoesRestart() {
-		s.takeRestartBack()
+	if s.canUndoRestart() {
+		s.undoRestart()
 		return
 	}
 	undone := s.game.undo()
 	if undone {
-		s.changed()
+		s.afterChange()
 	}
 }
 
-// changed follows each move and undo, before any frame shows it.
-func (s *session) changed() {
-	s.played, s.restarted, s.notices = true, nil, nil
+// afterChange follows each move and undo, before any frame shows it.
+func (s *session) afterChange() {
+	s.played, s.beforeRestart, s.notices = true, nil, nil
 	s.save()
 }
 
 func (s *session) restart() {
 	s.notices = nil
-	if s.hasGameToStore() {
-		s.retire()
+	if s.shouldSave() {
+		s.archive()
 	}
-	if len(s.game.log) > 0 || s.restarted == nil { // a second R must not bury the game that the first left
-		left := s.sitting
-		s.restarted = &left
+	if len(s.game.log) > 0 || s.beforeRestart == nil { // a second R must not bury the game that the first left
+		previous := s.openGame
+		s.beforeRestart = &previous
 	}
-	if s.restarted.notSaved != nil {
-		s.notices = []phrase{sayPreviousNotSaved.with(causeOf(s.restarted.notSaved))}
+	if s.beforeRestart.saveErr != nil {
+		s.notices = []phrase{msgPreviousNotSaved.with(causeOf(s.beforeRestart.saveErr))}
 	}
-	s.show(sitting{game: newGame(s.rules, rand.Uint64())})
+	s.switchTo(openGame{game: newGame(s.rules, rand.Uint64())})
 }
 
-// undoesRestart is false in a pipe, where a bot's U on an opening does nothing.
-func (s *session) undoesRestart() bool { return s.keyboard && s.restarted != nil && s.round == nil }
+// canUndoRestart is false in a pipe, where a bot's U on an opening does nothing.
+func (s *session) canUndoRestart() bool {
+	return s.interactive && s.beforeRestart != nil && s.browser == nil
+}
 
-func (s *session) takeRestartBack() {
-	s.show(*s.restarted)
-	s.restarted, s.notices = nil, nil
+func (s *session) undoRestart() {
+	s.switchTo(*s.beforeRestart)
+	s.beforeRestart, s.notices = nil, nil
 	s.save()
 }
 
-// hasGameToStore is false of an untouched game: nothing is written before the first move.
-func (s *session) hasGameToStore() bool { return s.store != nil && len(s.game.log) > 0 }
+// shouldSave is false of an untouched game: nothing is written before the first move.
+func (s *session) shouldSave() bool { return s.store != nil && len(s.game.log) > 0 }
 
 // save stores the game in view where it belongs.
 func (s *session) save() {
 	switch {
-	case !s.hasGameToStore():
+	case !s.shouldSave():
 	case s.game.ended():
-		s.retire()
+		s.archive()
 	default:
-		s.notSaved = s.file.saveIn(s.store.dir, s.game)
+		s.saveErr = s.file.saveIn(s.store.dir, s.game)
 	}
 }
 
-// retire moves the game in view to the old games, or failing that keeps it
+// archive moves the game in view to the old games, or failing that keeps it
 // among the unfinished ones.
-func (s *session) retire() {
+func (s *session) archive() {
 	moveErr := s.file.saveIn(s.store.oldDir, s.game)
-	s.notSaved = nil
+	s.saveErr = nil
 	if moveErr != nil {
-		s.notSaved = s.file.saveIn(s.store.dir, s.game)
+		s.saveErr = s.file.saveIn(s.store.dir, s.game)
 	}
-	if moveErr != nil && s.notSaved == nil { // this notice implies that the game is safe where it was
-		s.notices = []phrase{sayNotMoved.with(oldFolder, causeOf(moveErr))}
+	if moveErr != nil && s.saveErr == nil { // this notice implies that the game is safe where it was
+		s.notices = []phrase{msgNotMoved.with(oldFolder, causeOf(moveErr))}
 	}
 	s.file.close()
-	s.store.keepBests(s.game)
+	s.store.saveBestScores(s.game)
 }
 
-// leave is the last chance to store the game in view: saving may work again,
+// closeGame is the last chance to store the game in view: saving may work again,
 // or its file may have gone. But if another copy has taken the game on, saving
 // would bring back a stale position.
-func (s *session) leave() {
-	if s.played && s.store.takenOn(s.game, &s.file) {
-		s.played, s.notSaved = false, nil
+func (s *session) closeGame() {
+	if s.played && s.store.continuedElsewhere(s.game, &s.file) {
+		s.played, s.saveErr = false, nil
 	}
-	if s.played || s.notSaved != nil {
+	if s.played || s.saveErr != nil {
 		s.save()
 	}
 	s.file.close()
@@ -160,155 +162,155 @@ func (s *session) leave() {
 // quit returns the last view, which says what became of the game.
 func (s *session) quit() view {
 	s.notices = nil
-	if s.hasGameToStore() {
-		s.leave()
-		s.store.keepBests(s.game)
-		if s.played && s.notSaved == nil && s.game.underWay() {
-			s.notices = []phrase{saySaved}
+	if s.shouldSave() {
+		s.closeGame()
+		s.store.saveBestScores(s.game)
+		if s.played && s.saveErr == nil && s.game.inProgress() {
+			s.notices = []phrase{msgSaved}
 		}
 	}
 	last := s.view()
-	last.helpForC = phrase{}
+	last.browseHelp = phrase{}
 	return last
 }
 
-func (s *session) takesC() bool { return s.store != nil && s.movesMade < movesThatEndC }
+func (s *session) canBrowse() bool { return s.store != nil && s.movesThisRun < browseMoveLimit }
 
-// helpForC is empty unless C has a game to show.
-func (s *session) helpForC() phrase {
+// browseHelp is empty unless C has a game to show.
+func (s *session) browseHelp() phrase {
 	switch {
-	case !s.takesC() || s.notSaved != nil:
+	case !s.canBrowse() || s.saveErr != nil:
 		return phrase{}
-	case s.round != nil:
+	case s.browser != nil:
 		return helpNext
-	case s.othersKept:
+	case s.hasOtherSaves:
 		return helpContinue
 	}
 	return phrase{}
 }
 
-// showNextSaved takes one step in C's round, and says where it has led.
-func (s *session) showNextSaved() {
-	s.leave()
-	if s.notSaved != nil {
+// showNextGame takes one step in C's round, and says where it has led.
+func (s *session) showNextGame() {
+	s.closeGame()
+	if s.saveErr != nil {
 		return // its moves are nowhere else
 	}
-	if s.store.beatenBy(s.game) {
-		s.store.keepBests(s.game)
+	if s.store.isNewBest(s.game) {
+		s.store.saveBestScores(s.game)
 	}
-	r, beginning := s.round, s.round == nil
+	b, beginning := s.browser, s.browser == nil
 	if beginning {
-		r = newRound(s.store, s.sitting)
+		b = newBrowser(s.store, s.openGame)
 	}
-	next := r.next(len(r.games))
+	next := b.next(len(b.games))
 	s.notices = nil
-	if beginning && next.round != nil {
-		s.setNewGameAside()
-		r.began = s.sitting
+	if beginning && next.browser != nil {
+		s.archiveNewGame()
+		b.start = s.openGame
 	}
-	s.sitting = next
-	s.othersKept = s.round != nil || !beginning
-	var arrival phrase
+	s.openGame = next
+	s.hasOtherSaves = s.browser != nil || !beginning
+	var label phrase
 	switch {
-	case s.round != nil:
-		arrival = r.label(s.file.lastPlayed())
+	case s.browser != nil:
+		label = b.label(s.file.lastPlayed())
 	case !beginning && s.game.moves == 0:
-		arrival = sayNewGame
+		label = msgNewGame
 	case !beginning:
-		arrival = sayStartingGame
+		label = msgStartingGame
 	case len(s.game.log) > 0:
-		arrival = sayNoOtherSave
+		label = msgNoOtherSave
 	default:
-		arrival = sayNoSave
+		label = msgNoSave
 	}
-	s.notices = append(r.report(arrival), s.notices...)
+	s.notices = append(b.takeNotices(label), s.notices...)
 }
 
-// setNewGameAside moves a new game that C is leaving to the old games. People
+// archiveNewGame moves a new game that C is leaving to the old games. People
 // press an arrow or two by habit before C, and -continue must not open that board.
-func (s *session) setNewGameAside() {
+func (s *session) archiveNewGame() {
 	if s.file.unchanged() { // false if there is no file, or if another process has taken it
-		s.retire()
+		s.archive()
 		s.played = false // or leaving the game again would make it unfinished
 	}
 }
 
-// resume shows the unfinished game that was last played, if there is one.
-func (s *session) resume() {
-	r := newRound(s.store, s.sitting)
-	s.sitting = r.next(r.unfinished)
-	for s.round != nil && s.game.ended() { // moved up by hand, or never got to the old games
-		s.sitting = r.next(r.unfinished)
+// continueLatest shows the unfinished game that was last played, if there is one.
+func (s *session) continueLatest() {
+	b := newBrowser(s.store, s.openGame)
+	s.openGame = b.next(b.unfinishedCount)
+	for s.browser != nil && s.game.ended() { // moved up by hand, or never got to the old games
+		s.openGame = b.next(b.unfinishedCount)
 	}
 	switch {
-	case s.round != nil:
-		s.notices = r.report(r.label(s.file.lastPlayed()))
-	case s.othersKept:
-		s.notices = r.report(sayNoUnfinished)
+	case s.browser != nil:
+		s.notices = b.takeNotices(b.label(s.file.lastPlayed()))
+	case s.hasOtherSaves:
+		s.notices = b.takeNotices(msgNoUnfinished)
 	default:
-		s.notices = r.report(sayNoSave)
+		s.notices = b.takeNotices(msgNoSave)
 	}
 }
 
-// A round is the games that C goes through: the unfinished ones, the old ones,
+// A browser is the games that C goes through: the unfinished ones, the old ones,
 // and then the game that it began with.
-type round struct {
-	began      sitting
-	games      []listedGame
-	unfinished int      // how many of the games come before the old ones
-	place      int      // of the game in view, from 1
-	skipped    []phrase // a notice for each file that would not open, since the last report
+type browser struct {
+	start           openGame
+	games           []listedGame
+	unfinishedCount int      // how many of the games come before the old ones
+	visited         int      // of the game in view, from 1
+	skipped         []phrase // a notice for each file that would not open, since the last report
 }
 
-func newRound(from *store, began sitting) *round {
-	r := &round{began: began}
-	r.add(from.dir)
-	r.unfinished = len(r.games)
-	r.add(from.oldDir)
-	return r
+func newBrowser(from *store, start openGame) *browser {
+	b := &browser{start: start}
+	b.addFolder(from.dir)
+	b.unfinishedCount = len(b.games)
+	b.addFolder(from.oldDir)
+	return b
 }
 
-func (r *round) add(dir string) {
+func (b *browser) addFolder(dir string) {
 	games, err := listGames(dir)
-	r.skip(dir, err)
-	games = slices.DeleteFunc(games, func(g listedGame) bool { return g.path == r.began.file.path })
-	r.games = append(r.games, games...)
+	b.noteSkipped(dir, err)
+	games = slices.DeleteFunc(games, func(g listedGame) bool { return g.path == b.start.file.path })
+	b.games = append(b.games, games...)
 }
 
 // next opens the next game that it can, up to the last place given, and leaves
 // the files as they are. After that comes the game that the round began with.
-func (r *round) next(lastPlace int) sitting {
-	for r.place < lastPlace {
-		path := r.games[r.place].path
-		r.place++
+func (b *browser) next(limit int) openGame {
+	for b.visited < limit {
+		path := b.games[b.visited].path
+		b.visited++
 		g, file, err := readSave(path)
 		if err == nil {
-			return sitting{game: g, file: file, round: r}
+			return openGame{game: g, file: file, browser: b}
 		}
-		r.skip(path, err)
+		b.noteSkipped(path, err)
 	}
-	return r.began
+	return b.start
 }
 
-// skip has no word for a file that is gone: another copy has taken it on.
-func (r *round) skip(path string, err error) {
+// noteSkipped has no word for a file that is gone: another copy has taken it on.
+func (b *browser) noteSkipped(path string, err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		r.skipped = append(r.skipped, saySkipped.with(filepath.Base(path), causeOf(err)))
+		b.skipped = append(b.skipped, msgSkipped.with(filepath.Base(path), causeOf(err)))
 	}
 }
 
-// report returns the notices of a step: where it has led, and what it skipped.
-func (r *round) report(arrival phrase) []phrase {
-	notices := append([]phrase{arrival}, r.skipped...)
-	r.skipped = nil
+// takeNotices returns the notices of a step: where it has led, and what it skipped.
+func (b *browser) takeNotices(label phrase) []phrase {
+	notices := append([]phrase{label}, b.skipped...)
+	b.skipped = nil
 	return notices
 }
 
 // label says where in the round the game in view stands, and when it was played.
-func (r *round) label(played time.Time) phrase {
-	date := played.Format("2006-01-02 15:04")
-	if r.place <= r.unfinished {
-		return saySavedGame.with(r.place, r.unfinished, date)
+func (b *browser) label(lastPlayed time.Time) phrase {
+	date := lastPlayed.Format("2006-01-02 15:04")
+	if b.visited <= b.unfinishedCount {
+		return msgSavedGame.with(b.visited, b.unfinishedCount, date)
 	}
-	return sayOldGame.with(r.place-r.unfinished, len(r.games)-r.unfinished, date)
+	return msgOldGame.with(b.visited-b.unfinishedCount, len(b.games)-b.unfinishedCount, date)
 }

@@ -21,7 +21,7 @@ func TestHelpNamesOnlyKeysThatAct(t *testing.T) {
 		{pinnedGames[0].moves, "Game over, press Q to quit\nMerge points: 2880\nU undo\nR restart     Esc quit"},
 		{"r", "\nMerge points: 0\nArrows move   U undo restart\nR restart     Esc quit"},
 	} {
-		checkEqual(t, belowFigures(s.press(step.keys)), step.want)
+		checkEqual(t, belowStatistics(s.press(step.keys)), step.want)
 	}
 }
 
@@ -41,11 +41,11 @@ func TestUndoShowsEveryEarlierScreen(t *testing.T) {
 
 func TestRestart(t *testing.T) {
 	s := newPlayer(options{rules: comboRules, seed: 0})
-	underWay := s.press("wasd")
+	inProgress := s.press("wasd")
 	for _, cancel := range []string{"n", "w", "u", "r", "q", "\r", "\x1b", "\x1bOQ"} {
-		checkEqual(t, s.press("r"+cancel), underWay)
+		checkEqual(t, s.press("r"+cancel), inProgress)
 	}
-	checkEqual(t, s.press("y"), underWay)
+	checkEqual(t, s.press("y"), inProgress)
 	checkHas(t, s.press("r\x1b[I"), "Discard this game?") // a focus report is no answer
 	checkHas(t, s.press("r\x1b[IY"), "Moves: 0\nEmpty cells: 15\n", "Rules: combo")
 
@@ -60,7 +60,7 @@ func TestRestart(t *testing.T) {
 	}
 }
 
-func TestUndoTakesARestartBack(t *testing.T) {
+func TestUndoRestart(t *testing.T) {
 	for _, c := range []struct{ before, restart string }{
 		{"", "r"}, {"wasd", "ry"}, {"wasd", "ryrr"}, {"wasd", "ry\x0c"}, {pinnedGames[0].moves, "r"},
 	} {
@@ -72,11 +72,11 @@ func TestUndoTakesARestartBack(t *testing.T) {
 	}
 }
 
-func TestRestartTakenBackRefilesTheGame(t *testing.T) {
+func TestUndoRestartMovesTheGameOutOfOld(t *testing.T) {
 	f := newFolder(t)
 	s := f.open(7)
 	checkHas(t, s.press("wasdry"+"c"), "Moves: 4\n", "Old game 1 of 1")
-	checkLacks(t, s.sees(style{}), "undo restart")
+	checkLacks(t, s.screenIn(style{}), "undo restart")
 	checkHas(t, s.press("c"), "New game", "U undo restart")
 	checkHas(t, s.press("u"), "Moves: 4\n")
 	f.checkLogs("wasd")
@@ -92,40 +92,40 @@ func TestRestartTakenBackRefilesTheGame(t *testing.T) {
 	f.checkLogs(pinnedGames[0].moves + "u")
 }
 
-func TestRestartTakenBackWhileSavingFails(t *testing.T) {
+func TestUndoRestartWhileSavingFails(t *testing.T) {
 	f := newFolder(t)
 	f.put("a.game", cleanSave, 1)
 	f.put("b.game", cleanHeader+"was", 2)
 	s := f.open(7)
 	s.press("cry")
-	mend := f.block()
+	repair := f.block()
 	checkHas(t, s.press("uc"), "Moves: 7\n", "Not saved: ")
-	mend()
+	repair()
 	checkHas(t, s.press("c"), "Saved game 2 of 2") // the round goes on
 	f.checkLogs("was", "wasdwwdsu")
 	f.old().checkLogs()
 }
 
-func TestGameThatAnotherCopyTookNeedsNoSaving(t *testing.T) {
+func TestGameContinuedElsewhereNeedsNoSaving(t *testing.T) {
 	f := newFolder(t)
 	s := f.open(42)
 	s.press("wasry")
-	mend := f.block()
+	repair := f.block()
 	checkHas(t, s.press("u"), "Not saved: ")
-	mend()
+	repair()
 	f.open(1).press("cd")
-	checkEqual(t, s.quit().notSaved, nil)
+	checkEqual(t, s.quit().saveErr, nil)
 	f.checkLogs("wasd")
 }
 
-func TestHeldUndoStopsAtTheNewOpening(t *testing.T) {
+func TestHeldUndoStopsAtTheNewStartingBoard(t *testing.T) {
 	s := newPlayer(options{rules: originalRules, seed: 7})
-	opening := s.press("wasdry")
+	start := s.press("wasdry")
 	screen := s.press("wasd" + strings.Repeat("u", 10))
-	checkEqual(t, screen, strings.Replace(opening, "   U undo restart", "", 1))
+	checkEqual(t, screen, strings.Replace(start, "   U undo restart", "", 1))
 }
 
-func TestWinAndBlockInOneMove(t *testing.T) {
+func TestWinAndGameOverInOneMove(t *testing.T) {
 	for _, rules := range ruleSets {
 		s := newPlayer(options{rules: rules, seed: 1})
 		s.game.board = board{{1024, 1024, 8, 16}, {8, 16, 32, 64}, {16, 32, 64, 128}, {32, 64, 128, 256}}
@@ -162,13 +162,13 @@ func TestContinue(t *testing.T) {
 	want := first.press("wasdwasduu")
 	log, path := f.logs()[0], f.onlyGame()
 
-	f.date(path, time.Date(2026, 12, 24, 21, 7, 59, 0, time.Local))
+	f.setTime(path, time.Date(2026, 12, 24, 21, 7, 59, 0, time.Local))
 
 	second := f.open(7)
 	checkHas(t, second.press(""), "Moves: 0\n", "C continue a saved game")
 	checkEqual(t, second.press("c"), strings.NewReplacer(
 		"Arrows", "Saved game 1 of 1, 2026-12-24 21:07\nArrows", "Rules", "C next game\nRules").Replace(want))
-	checkHas(t, second.sees(style{language: chinese}), "存档 1，共 1 个，2026-12-24 21:07")
+	checkHas(t, second.screenIn(style{language: chinese}), "存档 1，共 1 个，2026-12-24 21:07")
 	checkEqual(t, f.onlyGame(), path) // looking moves no file
 
 	second.press("u")
@@ -178,7 +178,7 @@ func TestContinue(t *testing.T) {
 	f.old().checkLogs(log + "u")
 }
 
-func TestCGoesRound(t *testing.T) {
+func TestCCyclesThroughTheGames(t *testing.T) {
 	f := newFolder(t)
 	f.put("b.game", cleanSave, 3)
 	f.put("a.game", cleanHeader+"was", 2)
@@ -203,8 +203,8 @@ func TestCGoesRound(t *testing.T) {
 	step("u", "3")
 	revived := s.file.path
 	step("ccc", "1", "\nThe game you started from")
-	f.date(revived, time.Now().Add(time.Hour)) // a coarse clock would tie it with the others
-	step("c", "3", "\nSaved game 1 of 3")      // what was played on is unfinished again
+	f.setTime(revived, time.Now().Add(time.Hour)) // a coarse clock would tie it with the others
+	step("c", "3", "\nSaved game 1 of 3")         // what was played on is unfinished again
 	checkHas(t, s.press("ryc"), "\nSaved game 1 of 2")
 	f.checkLogs("wa", "wasd", "wasdwwdsuu")
 	f.old().checkLogs("w", "wasdu", "wasdw", pinnedGames[0].moves)
@@ -232,7 +232,7 @@ func TestArrowsBeforeCDoNotTakeOverContinue(t *testing.T) {
 			f.checkLogs(want.unfinished...)
 			f.old().checkLogs(want.old...)
 			if want.old != nil {
-				checkHas(t, f.openWith(options{rules: originalRules, resume: true}).press(""), "Moves: 7\n")
+				checkHas(t, f.openWith(options{rules: originalRules, continueLatest: true}).press(""), "Moves: 7\n")
 			}
 		})
 	}
@@ -270,8 +270,8 @@ func TestOnlyPlayingChangesAGamesDate(t *testing.T) {
 	f := newFolder(t)
 	f.put("a.game", cleanSave, 0)
 	f.put("old/b.game", endedSave, 0)
-	f.date(f.onlyGame(), time.Date(2020, 1, 2, 3, 4, 0, 0, time.Local))
-	f.date(f.old().onlyGame(), time.Date(2019, 11, 12, 13, 14, 0, 0, time.Local))
+	f.setTime(f.onlyGame(), time.Date(2020, 1, 2, 3, 4, 0, 0, time.Local))
+	f.setTime(f.old().onlyGame(), time.Date(2019, 11, 12, 13, 14, 0, 0, time.Local))
 	s := f.open(1)
 	checkHas(t, s.press("cryc"), "Moves: 7\n", "Old game 1 of 2, 2020-01-02 03:04")
 	checkHas(t, s.press("crcc"), "Game over", "Old game 2 of 2, 2019-11-12 13:14")
@@ -288,13 +288,13 @@ func TestEachLaterCOpensOneGame(t *testing.T) {
 		f.old().put(fmt.Sprint(n, ".game"), cleanHeader+"was", 1)
 	}
 	f.put("best", "original 5120", 1)
-	deals := countDeals(t)
+	spawns := countSpawns(t)
 	s := f.open(1)
-	checkEqual(t, *deals, 2)
+	checkEqual(t, *spawns, 2)
 	f.must(os.Remove(filepath.Join(f.path, "best"))) // a C that looked at it would write it again
 	for n := 1; n <= 6; n++ {
 		s.press("c")
-		checkEqual(t, *deals, 2+n*(2+3))
+		checkEqual(t, *spawns, 2+n*(2+3))
 	}
 	_, err := os.Stat(filepath.Join(f.path, "best"))
 	checkEqual(t, os.IsNotExist(err), true)
@@ -302,7 +302,7 @@ func TestEachLaterCOpensOneGame(t *testing.T) {
 	checkEqual(t, readText(t, f.path, "best"), "\noriginal 5120")
 }
 
-func TestResume(t *testing.T) {
+func TestContinueFlag(t *testing.T) {
 	for name, c := range map[string]struct {
 		files []string // name and text, the last played first
 		want  []string
@@ -320,7 +320,7 @@ func TestResume(t *testing.T) {
 			for i := 0; i < len(c.files); i += 2 {
 				f.put(c.files[i], c.files[i+1], i+1)
 			}
-			s := f.openWith(options{rules: originalRules, seed: 9, resume: true})
+			s := f.openWith(options{rules: originalRules, seed: 9, continueLatest: true})
 			checkHas(t, s.press(""), c.want...)
 			checkEqual(t, s.game.seed == 9, s.game.moves == 0)
 		})
@@ -334,13 +334,13 @@ func TestCStaysOnAGameThatIsNotSaved(t *testing.T) {
 		f.put("b.game", cleanHeader+"was", 2)
 		s := f.open(42)
 		s.press(keys[:1])
-		mend := f.block()
+		repair := f.block()
 		unsaved := s.press(keys[1:])
 		checkHas(t, unsaved, "Not saved: ")
 		checkLacks(t, unsaved, "\nC ")
 		checkEqual(t, s.press("cc"), unsaved)
 
-		mend()
+		repair()
 		checkLacks(t, s.press("c"), "Not saved")
 		checkEqual(t, slices.Contains(append(f.logs(), f.old().logs()...), log), true)
 		checkEqual(t, string(s.game.log) != log, true)
@@ -356,7 +356,7 @@ func TestUntouchedGameIsNeverStored(t *testing.T) {
 	checkEqual(t, os.IsNotExist(err), true)
 }
 
-func TestCPassesOverAGameThatAnotherCopyTook(t *testing.T) {
+func TestCSkipsAGameContinuedElsewhere(t *testing.T) {
 	f := newFolder(t)
 	f.put("a.game", cleanHeader+"was", 1)
 	f.put("b.game", cleanSave, 2)
@@ -395,7 +395,7 @@ func TestEndedGameMovesToOldAndBack(t *testing.T) {
 
 		s.press("ry")
 		f.must(os.Rename(f.old().onlyGame(), filepath.Join(f.path, "back.game")))
-		checkHas(t, f.openWith(options{rules: webRules, resume: true}).press(""), fmt.Sprintf("Moves: %d\n", g.moves-1))
+		checkHas(t, f.openWith(options{rules: webRules, continueLatest: true}).press(""), fmt.Sprintf("Moves: %d\n", g.moves-1))
 	}
 }
 
@@ -407,8 +407,8 @@ func TestGameStaysIfOldCannotBeMade(t *testing.T) {
 		screen := s.press(keys)
 		checkHas(t, screen, "Could not move the game to the folder old: not a folder")
 		checkLacks(t, screen, "Not saved")
-		checkEqual(t, s.file.out, nil) // the file is not left open
-		checkHas(t, s.sees(style{language: chinese}), "无法将该局移入 old 文件夹：不是文件夹")
+		checkEqual(t, s.file.handle, nil) // the file is not left open
+		checkHas(t, s.screenIn(style{language: chinese}), "无法将该局移入 old 文件夹：不是文件夹")
 		checkHas(t, s.press("rc"), fmt.Sprintf("Moves: %d\n", len(log)), "Skipped old: not a folder")
 		f.checkLogs(log)
 	}
@@ -425,7 +425,7 @@ func TestRestartSaysThatTheGameWasNotSaved(t *testing.T) {
 		checkHas(t, unsaved, "Not saved: not a folder")
 		restarted := s.press(c.restart)
 		checkHas(t, restarted, "Moves: 0\n", "The previous game was not saved: not a folder", "U undo restart")
-		checkHas(t, s.sees(style{language: chinese}), "上一局未保存：不是文件夹")
+		checkHas(t, s.screenIn(style{language: chinese}), "上一局未保存：不是文件夹")
 		checkLacks(t, unsaved+restarted, "Could not move")
 		checkEqual(t, s.press("u"), unsaved)
 	}
@@ -435,9 +435,9 @@ func TestRestartTriesOnceMoreToSave(t *testing.T) {
 	f := newFolder(t)
 	s := f.open(42)
 	s.press("wa")
-	mend := f.block()
+	repair := f.block()
 	checkHas(t, s.press("s"), "Not saved: ")
-	mend()
+	repair()
 	checkLacks(t, s.press("ry"), "not saved")
 	f.old().checkLogs("was")
 }
@@ -450,9 +450,9 @@ func TestQuittingReplaysNoOtherGame(t *testing.T) {
 	f.put("earlier.game", cleanSave, 2) // it goes further, but cannot have come from this game
 	f.put("later.game", cleanHeader+"waw", -2)
 	f.put("old/later.game", endedSave, -2)
-	deals := countDeals(t)
-	checkEqual(t, fmt.Sprint(s.quit().notices), fmt.Sprint([]phrase{saySaved}))
-	checkEqual(t, *deals, 0)
+	spawns := countSpawns(t)
+	checkEqual(t, fmt.Sprint(s.quit().notices), fmt.Sprint([]phrase{msgSaved}))
+	checkEqual(t, *spawns, 0)
 	f.checkLogs("was", "wasdwwdsu", "waw")
 }
 
@@ -472,11 +472,11 @@ func TestSavingFailsAndRecovers(t *testing.T) {
 	s := f.open(42)
 	s.press("wa")
 
-	mend := f.block()
+	repair := f.block()
 	checkHas(t, s.press("s"), "Moves: 3\n", "Not saved: ")
 	checkHas(t, s.press("dwwd"), "Moves: 7\n", "Not saved: ")
 
-	mend()
+	repair()
 	f.checkLogs("wa")
 	checkLacks(t, s.press("u"), "Not saved")
 	f.checkLogs("wasdwwdu")
@@ -489,7 +489,7 @@ func TestSavingFailsAndRecovers(t *testing.T) {
 }
 
 func TestNoHomeFolder(t *testing.T) {
-	s := newPlayer(options{rules: originalRules, seed: 42, save: true, folder: ""})
+	s := newPlayer(options{rules: originalRules, seed: 42, save: true, saveDir: ""})
 	checkHas(t, s.press("c"), "No saved game")
 	checkHas(t, s.press("was"), "Moves: 3\n", "Not saved: no home folder")
 	checkHas(t, s.press("ry"), "Moves: 0\n", "The previous game was not saved: no home folder")
@@ -502,8 +502,8 @@ func TestLastViewSaysOnlyWhatBecameOfTheGame(t *testing.T) {
 		"c":   nil, // the game had a label
 		"cc":  nil,
 		"cry": nil,
-		"cu":  {saySaved},
-		"w":   {saySaved},
+		"cu":  {msgSaved},
+		"w":   {msgSaved},
 		"wcc": nil, // the game is in old, where -continue would not find it
 	} {
 		f := newFolder(t)
@@ -512,7 +512,7 @@ func TestLastViewSaysOnlyWhatBecameOfTheGame(t *testing.T) {
 		checkHas(t, s.press(keys), "\nC ")
 		last := s.quit()
 		checkEqual(t, fmt.Sprint(keys, last.notices), fmt.Sprint(keys, want))
-		checkEqual(t, last.helpForC, phrase{})
+		checkEqual(t, last.browseHelp, phrase{})
 	}
 }
 
@@ -522,7 +522,7 @@ func TestQuittingDoesNotClaimASaveThatFailed(t *testing.T) {
 	s.press("wa")
 	f.block()
 	last := s.quit()
-	checkEqual(t, causeOf(last.notSaved), errNotAFolder)
+	checkEqual(t, causeOf(last.saveErr), errNotAFolder)
 	checkEqual(t, len(last.notices), 0)
 }
 
@@ -568,7 +568,7 @@ func TestLeavingAGameClosesItsFile(t *testing.T) {
 		f.put("old", "a file in its place, so that R leaves the game's file where it is", 1)
 		s := f.open(42)
 		s.press("cuu")
-		file := s.file.out
+		file := s.file.handle
 		checkEqual(t, file != nil, runtime.GOOS != "windows") // Windows closes it after each move
 		if keys == "" {
 			s.quit()

@@ -13,15 +13,15 @@ import (
 )
 
 const (
-	oldFolder = "old"
-	bestsName = "best"
+	oldFolder    = "old"
+	bestFileName = "best"
 )
 
 // A store is a folder with a file for each unfinished game, the ended and
 // discarded ones in a subfolder, and the bests.
 type store struct {
 	dir, oldDir string // "" if there is no home folder
-	bests       map[*ruleSet]int
+	bestScores  map[*ruleSet]int
 }
 
 // openStore writes nothing: that waits for the first move.
@@ -30,15 +30,15 @@ func openStore(dir string) *store {
 	if dir != "" {
 		s.oldDir = filepath.Join(dir, oldFolder)
 	}
-	s.bests, _ = s.readBests()
+	s.bestScores, _ = s.readBestScores()
 	return s
 }
 
 // A listedGame is a file that has a game's name. It may be gone by the time
 // that it is opened.
 type listedGame struct {
-	path   string
-	played time.Time
+	path       string
+	lastPlayed time.Time
 }
 
 // listGames returns the games in a folder, the last played first.
@@ -62,7 +62,7 @@ func listGames(dir string) (games []listedGame, err error) {
 
 // latestFirst goes by the names where a coarse clock ties two games.
 func latestFirst(a, b listedGame) int {
-	if order := b.played.Compare(a.played); order != 0 {
+	if order := b.lastPlayed.Compare(a.lastPlayed); order != 0 {
 		return order
 	}
 	return strings.Compare(b.path, a.path)
@@ -110,57 +110,57 @@ func isGameName(name string) bool {
 	return strings.HasSuffix(name, gameSuffix) && !strings.HasPrefix(name, ".")
 }
 
-// takenOn reports whether another copy has continued g in a file of its own.
-func (s *store) takenOn(g *game, f *gameFile) bool {
-	if f.letters != len(g.log) || f.unchanged() {
+// continuedElsewhere reports whether another copy has continued g in a file of its own.
+func (s *store) continuedElsewhere(g *game, f *gameFile) bool {
+	if f.savedLetters != len(g.log) || f.unchanged() {
 		return false
 	}
 	unfinished, _ := listGames(s.dir)
 	old, _ := listGames(s.oldDir)
-	text := saveText(g)
+	text := formatSave(g)
 	return slices.ContainsFunc(append(unfinished, old...), func(other listedGame) bool {
-		playedSince := !other.played.Before(f.lastPlayed()) // only those are worth opening
-		return playedSince && other.path != f.path && fileContinues(other.path, text)
+		playedSince := !other.lastPlayed.Before(f.lastPlayed()) // only those are worth opening
+		return playedSince && other.path != f.path && fileContinuesSave(other.path, text)
 	})
 }
 
-// readBests takes the maximum for each rule set from lines such as "web 5120".
-func (s *store) readBests() (bests map[*ruleSet]int, err error) {
-	bests = map[*ruleSet]int{}
+// readBestScores takes the maximum for each rule set from lines such as "web 5120".
+func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
+	scores = map[*ruleSet]int{}
 	if s.dir == "" {
-		return bests, errNoHome
+		return scores, errNoHome
 	}
-	text, _, err := readFile(filepath.Join(s.dir, bestsName))
+	text, _, err := readFile(filepath.Join(s.dir, bestFileName))
 	for text != "" {
 		var line string
 		line, text, _ = strings.Cut(strings.TrimLeftFunc(text, isPadding), "\n")
 		name, number, _ := strings.Cut(line, " ")
 		if rules := rulesNamed(name); rules != nil {
 			if points, err := strconv.Atoi(strings.TrimFunc(number, isPadding)); err == nil {
-				bests[rules] = max(bests[rules], points)
+				scores[rules] = max(scores[rules], points)
 			}
 		}
 	}
-	return bests, err
+	return scores, err
 }
 
-// keepBests appends each best that the file lacks, so no copy lowers another's.
+// saveBestScores appends each best that the file lacks, so no copy lowers another's.
 // A failure goes unreported: opening a game restores its points.
-func (s *store) keepBests(g *game) {
-	s.bests[g.rules] = s.best(g)
-	stored, err := s.readBests()
+func (s *store) saveBestScores(g *game) {
+	s.bestScores[g.rules] = s.bestScore(g)
+	stored, err := s.readBestScores()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return
 	}
 	for _, rules := range ruleSets {
-		if best := s.bests[rules]; best > stored[rules] {
-			s.appendBest(rules, best)
+		if best := s.bestScores[rules]; best > stored[rules] {
+			s.appendBestScore(rules, best)
 		}
 	}
 }
 
-func (s *store) appendBest(rules *ruleSet, points int) {
-	file, err := openPrivate(filepath.Join(s.dir, bestsName), os.O_APPEND)
+func (s *store) appendBestScore(rules *ruleSet, points int) {
+	file, err := openPrivate(filepath.Join(s.dir, bestFileName), os.O_APPEND)
 	if err != nil {
 		return
 	}
@@ -169,7 +169,7 @@ func (s *store) appendBest(rules *ruleSet, points int) {
 	fmt.Fprintf(file, "\n%s %d", rules.name, points)
 }
 
-func (s *store) best(g *game) int { return max(s.bests[g.rules], g.mostPoints) }
+func (s *store) bestScore(g *game) int { return max(s.bestScores[g.rules], g.highestPoints) }
 
-// beatenBy reports whether g has more points than any game that was kept.
-func (s *store) beatenBy(g *game) bool { return g.mostPoints > s.bests[g.rules] }
+// isNewBest reports whether g has more points than any game that was kept.
+func (s *store) isNewBest(g *game) bool { return g.highestPoints > s.bestScores[g.rules] }

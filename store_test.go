@@ -11,11 +11,11 @@ import (
 	"time"
 )
 
-func TestGamesThatTieInTimeGoByName(t *testing.T) {
+func TestGamesWithEqualTimesAreSortedByName(t *testing.T) {
 	f, then := newFolder(t), time.Now()
 	for name, log := range map[string]string{"20260102.game": "wa", "20260103.game": "was", "20260101.game": "w"} {
 		f.put(name, cleanHeader+log, 0)
-		f.date(filepath.Join(f.path, name), then)
+		f.setTime(filepath.Join(f.path, name), then)
 	}
 	s := f.open(1)
 	for _, moves := range []string{"3", "2", "1"} {
@@ -23,7 +23,7 @@ func TestGamesThatTieInTimeGoByName(t *testing.T) {
 	}
 }
 
-func TestNamesWithADotAreNoGames(t *testing.T) {
+func TestNamesThatStartWithADotAreIgnored(t *testing.T) {
 	f := newFolder(t)
 	for _, name := range []string{"._a.game", ".#b.game", "old/._c.game", "old/.game"} {
 		f.put(name, "\x00\x05\x16\x07", 1)
@@ -41,7 +41,7 @@ func TestUnreadableFolderIsReported(t *testing.T) {
 	f := newFolder(t)
 	f.must(os.WriteFile(f.path, nil, 0o600))
 	checkHas(t, f.open(1).press("c"), "Skipped go2048: not a folder", "No saved game")
-	checkHas(t, f.openWith(options{rules: webRules, resume: true}).press(""), "Skipped go2048: not a folder")
+	checkHas(t, f.openWith(options{rules: webRules, continueLatest: true}).press(""), "Skipped go2048: not a folder")
 }
 
 func TestFilesVanishWhileTheFolderIsListed(t *testing.T) {
@@ -67,7 +67,7 @@ func TestFilesVanishWhileTheFolderIsListed(t *testing.T) {
 	}
 }
 
-func TestBests(t *testing.T) {
+func TestBestScores(t *testing.T) {
 	f := newFolder(t)
 	low, high := f.open(7), f.open(7)
 	checkHas(t, high.press(pinnedGames[0].moves), "Merge points: 2880 (best 2880)")
@@ -91,7 +91,7 @@ func TestOpeningAGameRestoresItsPoints(t *testing.T) {
 	checkHas(t, f.open(1).press(""), "(best 24)")
 }
 
-func TestBestsFile(t *testing.T) {
+func TestBestScoreFile(t *testing.T) {
 	fixture := readText(t, "testdata", "format1.best")
 	for _, text := range []string{
 		fixture,

@@ -72,7 +72,7 @@ func (l *listener) waitOn(limit time.Duration, files ...int) event {
 	case err != nil:
 		return event{err: os.NewSyscallError("select", err)}
 	case n == 0:
-		return event{silence: true}
+		return event{timedOut: true}
 	case ready.IsSet(l.signals):
 		return l.readSignal()
 	}
@@ -103,7 +103,7 @@ func (l *listener) stopJob() error {
 	// The stop can come after Kill returns, or never if no shell does job control.
 	for {
 		e := l.waitOn(200*time.Millisecond, l.signals)
-		if e.resumed || e.silence || e.err != nil {
+		if e.resumed || e.timedOut || e.err != nil {
 			return e.err
 		}
 	}
@@ -127,7 +127,7 @@ func (l *listener) awaitForeground() (err error) {
 }
 
 // setUpConsole has nothing to do: Unix terminals obey escape codes as they are.
-func setUpConsole() (restore func(), obeysCodes bool) { return func() {}, true }
+func setUpConsole() (restore func(), supportsEscapeCodes bool) { return func() {}, true }
 
 // isClosed reports whether err means that the terminal or pipe has gone.
 func isClosed(err error) bool {

@@ -21,8 +21,8 @@ const errInvalidCall = windows.ERROR_INVALID_FUNCTION
 
 // A listener reads stdin in a goroutine, for Windows cannot wait on a pipe.
 type listener struct {
-	events  chan event
-	reading sync.Once // from the first wait, which follows raw mode
+	events      chan event
+	startReader sync.Once // from the first wait, which follows raw mode
 }
 
 // listen calls onQuit when a quit signal comes, whether or not anyone waits.
@@ -40,7 +40,7 @@ func listen(onQuit func()) (*listener, error) {
 
 func (l *listener) read() {
 	next := readPipe
-	if hasKeyboard() {
+	if stdinIsTerminal() {
 		next = new(consoleReader).read
 	}
 	for {
@@ -56,7 +56,7 @@ func readPipe() event {
 
 // wait waits for input or a signal: at most for limit, unless that is 0.
 func (l *listener) wait(limit time.Duration) event {
-	l.reading.Do(func() { go l.read() })
+	l.startReader.Do(func() { go l.read() })
 	if limit == 0 {
 		return <-l.events
 	}
@@ -68,7 +68,7 @@ func (l *listener) wait(limit time.Duration) event {
 		case <-time.After(interval):
 		}
 	}
-	return event{silence: true}
+	return event{timedOut: true}
 }
 
 // An inputRecord is the console's INPUT_RECORD, with the fields of a key event.
@@ -130,13 +130,13 @@ func inBackground() bool                   { return false }
 
 // setUpConsole adds what term.MakeRaw leaves out: resize events, and output
 // that obeys escape codes.
-func setUpConsole() (restore func(), obeysCodes bool) {
+func setUpConsole() (restore func(), supportsEscapeCodes bool) {
 	restoreInput, _ := addMode(stdin, windows.ENABLE_WINDOW_INPUT)
-	restoreOutput, obeysCodes := addMode(stdout, windows.ENABLE_PROCESSED_OUTPUT|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING)
+	restoreOutput, supportsEscapeCodes := addMode(stdout, windows.ENABLE_PROCESSED_OUTPUT|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING)
 	return func() {
 		restoreInput()
 		restoreOutput()
-	}, obeysCodes
+	}, supportsEscapeCodes
 }
 
 func addMode(file int, flags uint32) (restore func(), ok bool) {

@@ -98,7 +98,7 @@ func TestConsoleEventsBecomeBytes(t *testing.T) {
 
 func TestPlayOnAConsole(t *testing.T) {
 	onOwnConsole(t, func(c ownConsole) {
-		for _, dialect := range [][]inputRecord{
+		for _, keys := range [][]inputRecord{
 			slices.Concat(keyStroke(vkUp, 0, 0), keyStroke(vkLeft, 0, 0), keyStroke(vkDown, 0, 0), keyStroke(vkRight, 0, 0),
 				keyStroke('Z', 0x1a, 0x8), keyStroke('U', 'u', 0), keyStroke(vkEsc, 0x1b, 0)),
 			asCharacters("\x1b[A\x1b[D\x1b[B\x1b[C\x1au\x1b"),
@@ -114,7 +114,7 @@ func TestPlayOnAConsole(t *testing.T) {
 			waitFor(t, "raw mode", func() bool { return c.modes().in&windows.ENABLE_LINE_INPUT == 0 })
 			checkEqual(t, c.modes().in&0xf, windows.ENABLE_WINDOW_INPUT)
 			checkEqual(t, c.modes().out, before.out|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING)
-			c.send(dialect)
+			c.send(keys)
 			checkEqual(t, exitStatus(cmd), 0)
 			checkEqual(t, c.modes(), before)
 			f.checkLogs("wasdu")
@@ -132,10 +132,10 @@ func TestNothingIsReadBeforeTheFirstWait(t *testing.T) {
 		var unread uint32
 		kernel32.NewProc("GetNumberOfConsoleInputEvents").Call(c.in.Fd(), uintptr(unsafe.Pointer(&unread)))
 		checkEqual(t, unread > 0, true)
-		checkEqual(t, string(l.wait(patience).input), "w")
+		checkEqual(t, string(l.wait(waitLimit).input), "w")
 
 		c.send([]inputRecord{{kind: 4}})
-		checkEqual(t, l.wait(patience).silence, false) // a resize ends the wait
+		checkEqual(t, l.wait(waitLimit).timedOut, false) // a resize ends the wait
 	})
 }
 

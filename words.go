@@ -37,47 +37,47 @@ func (p phrase) with(args ...any) phrase {
 
 // The original's words, with its own punctuation.
 var (
-	sayScore      = phrase{"Score: %d", "分数：%d"}
-	sayMoves      = phrase{"Moves: %d", "操作次数：%d"}
-	sayEmptyCells = phrase{"Empty cells: %d", "剩余空间：%d"}
-	sayOver       = phrase{"Game over, press Q to quit", "游戏结束,按Q键退出"}
+	msgScore      = phrase{"Score: %d", "分数：%d"}
+	msgMoves      = phrase{"Moves: %d", "操作次数：%d"}
+	msgEmptyCells = phrase{"Empty cells: %d", "剩余空间：%d"}
+	msgGameOver   = phrase{"Game over, press Q to quit", "游戏结束,按Q键退出"}
 )
 
 var (
-	sayWon              = phrase{"You win", "你赢了"}
-	sayWonAndOver       = phrase{"%s. %s", "%s。%s"}.with(sayWon, sayOver)
-	sayRestart          = phrase{"Discard this game? (Y/N)", "放弃本局？(Y/N)"}
-	sayPoints           = phrase{"Merge points: %d", "合并得分：%d"}
-	sayPointsAndBest    = phrase{"Merge points: %d (best %d)", "合并得分：%d（最高 %d）"}
-	sayRules            = phrase{"Rules: %s", "规则：%s"}
-	sayTooSmall         = phrase{"Window too small: needs %dx%d", "窗口太小：需要 %dx%d"}
-	sayNotSaved         = phrase{"Not saved: %s", "未保存：%s"}
-	sayPreviousNotSaved = phrase{"The previous game was not saved: %s", "上一局未保存：%s"}
-	saySeed             = phrase{"Seed: %d", "种子：%d"}
-	saySkipped          = phrase{"Skipped %s: %s", "已跳过 %s：%s"}
-	sayNotMoved         = phrase{"Could not move the game to the folder %s: %s", "无法将该局移入 %s 文件夹：%s"}
-	saySaved            = phrase{"Game saved. To continue, start again and press C, or use -continue.", "游戏已保存。再次启动后按C键，或使用 -continue，即可继续。"}
-	sayNoTerminal       = phrase{
+	msgWon              = phrase{"You win", "你赢了"}
+	msgWonAndGameOver   = phrase{"%s. %s", "%s。%s"}.with(msgWon, msgGameOver)
+	msgRestartPrompt    = phrase{"Discard this game? (Y/N)", "放弃本局？(Y/N)"}
+	msgPoints           = phrase{"Merge points: %d", "合并得分：%d"}
+	msgPointsAndBest    = phrase{"Merge points: %d (best %d)", "合并得分：%d（最高 %d）"}
+	msgRules            = phrase{"Rules: %s", "规则：%s"}
+	msgTooSmall         = phrase{"Window too small: needs %dx%d", "窗口太小：需要 %dx%d"}
+	msgNotSaved         = phrase{"Not saved: %s", "未保存：%s"}
+	msgPreviousNotSaved = phrase{"The previous game was not saved: %s", "上一局未保存：%s"}
+	msgSeed             = phrase{"Seed: %d", "种子：%d"}
+	msgSkipped          = phrase{"Skipped %s: %s", "已跳过 %s：%s"}
+	msgNotMoved         = phrase{"Could not move the game to the folder %s: %s", "无法将该局移入 %s 文件夹：%s"}
+	msgSaved            = phrase{"Game saved. To continue, start again and press C, or use -continue.", "游戏已保存。再次启动后按C键，或使用 -continue，即可继续。"}
+	msgNoTerminal       = phrase{
 		"go2048: stdin is not a terminal, so keys do not arrive as you press them.\nRun the game in a terminal (ssh -t, docker run -it, winpty), or pipe moves in.",
 		"go2048：标准输入不是终端，按键无法即时送达。\n请在终端中运行（ssh -t、docker run -it、winpty），或通过管道输入操作。",
 	}
 
-	saySavedGame    = phrase{"Saved game %d of %d, %s", "存档 %d，共 %d 个，%s"}
-	sayOldGame      = phrase{"Old game %d of %d, %s", "旧存档 %d，共 %d 个，%s"}
-	sayNewGame      = phrase{"New game", "新游戏"}
-	sayStartingGame = phrase{"The game you started from", "你最初玩的那一局"}
-	sayNoSave       = phrase{"No saved game", "没有存档"}
-	sayNoOtherSave  = phrase{"No other saved game", "没有其他存档"}
-	sayNoUnfinished = phrase{"No unfinished game", "没有未完成的存档"}
+	msgSavedGame    = phrase{"Saved game %d of %d, %s", "存档 %d，共 %d 个，%s"}
+	msgOldGame      = phrase{"Old game %d of %d, %s", "旧存档 %d，共 %d 个，%s"}
+	msgNewGame      = phrase{"New game", "新游戏"}
+	msgStartingGame = phrase{"The game you started from", "你最初玩的那一局"}
+	msgNoSave       = phrase{"No saved game", "没有存档"}
+	msgNoOtherSave  = phrase{"No other saved game", "没有其他存档"}
+	msgNoUnfinished = phrase{"No unfinished game", "没有未完成的存档"}
 
-	helpMove        = phrase{"Arrows move", "方向键 移动"}
-	helpMoveAndUndo = phrase{"Arrows move   U undo", "方向键 移动   U 撤销"}
-	helpUndoRestart = phrase{"Arrows move   U undo restart", "方向键 移动   U 撤销重新开始"}
-	helpUndo        = phrase{"U undo", "U 撤销"}
-	helpLeave       = phrase{"R restart     Esc quit", "R 重新开始    Esc 退出"}
-	helpContinue    = phrase{"C continue a saved game", "C 继续已保存的游戏"}
-	helpNext        = phrase{"C next game", "C 下一局"}
-	helpAnswer      = phrase{"Y new game    Other keys cancel", "Y 新游戏      其他键 取消"}
+	helpMove           = phrase{"Arrows move", "方向键 移动"}
+	helpMoveAndUndo    = phrase{"Arrows move   U undo", "方向键 移动   U 撤销"}
+	helpUndoRestart    = phrase{"Arrows move   U undo restart", "方向键 移动   U 撤销重新开始"}
+	helpUndo           = phrase{"U undo", "U 撤销"}
+	helpRestartAndQuit = phrase{"R restart     Esc quit", "R 重新开始    Esc 退出"}
+	helpContinue       = phrase{"C continue a saved game", "C 继续已保存的游戏"}
+	helpNext           = phrase{"C next game", "C 下一局"}
+	helpAnswer         = phrase{"Y new game    Other keys cancel", "Y 新游戏      其他键 取消"}
 )
 
 // Why a game cannot be saved, or a saved game opened.
@@ -116,8 +116,8 @@ func printable(text string, asciiOnly bool) string {
 	}, text)
 }
 
-// fold splits text so that the head fits in width, at a space if there is one.
-func fold(text string, width int) (head, rest string) {
+// wrap splits text so that the head fits in width, at a space if there is one.
+func wrap(text string, width int) (head, rest string) {
 	end := len(text) // of the most that fits
 	for i, glyph := range text {
 		width -= glyphWidth(glyph)
@@ -135,8 +135,8 @@ func fold(text string, width int) (head, rest string) {
 	return text[:end], text[end:]
 }
 
-// widest returns the most columns that text can take.
-func widest(text string) (columns int) {
+// maxWidth returns the most columns that text can take.
+func maxWidth(text string) (columns int) {
 	for _, glyph := range text {
 		columns += glyphWidth(glyph)
 	}

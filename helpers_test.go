@@ -40,13 +40,13 @@ func checkEqual[T comparable](t testing.TB, got, want T) {
 	}
 }
 
-// patience bounds a wait that fails. No passing test lasts this long.
-const patience = 20 * time.Second
+// waitLimit bounds a wait that fails. No passing test lasts this long.
+const waitLimit = 20 * time.Second
 
 // waitFor polls until done.
 func waitFor(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); !done(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("waited in vain for %s", what)
 		}
@@ -55,7 +55,7 @@ func waitFor(t testing.TB, what string, done func() bool) {
 
 // exitStatus waits for a command, and returns -1 if it had to be killed.
 func exitStatus(cmd *exec.Cmd) int {
-	defer time.AfterFunc(patience, func() { cmd.Process.Kill() }).Stop()
+	defer time.AfterFunc(waitLimit, func() { cmd.Process.Kill() }).Stop()
 	cmd.Wait()
 	return cmd.ProcessState.ExitCode()
 }
@@ -98,7 +98,7 @@ func (f folder) open(seed uint64) *player {
 }
 
 func (f folder) openWith(opts options) *player {
-	opts.save, opts.folder = true, f.path
+	opts.save, opts.saveDir = true, f.path
 	return newPlayer(opts)
 }
 
@@ -115,11 +115,11 @@ func (f folder) put(name, text string, hoursAgo int) {
 	path, then := filepath.Join(f.path, name), time.Now().Add(-time.Duration(hoursAgo)*time.Hour)
 	f.must(os.MkdirAll(filepath.Dir(path), 0o700))
 	f.must(os.WriteFile(path, []byte(text), 0o600))
-	f.date(path, then)
+	f.setTime(path, then)
 }
 
-// date sets the time of a file.
-func (f folder) date(path string, then time.Time) {
+// setTime sets the time of a file.
+func (f folder) setTime(path string, then time.Time) {
 	f.t.Helper()
 	f.must(os.Chtimes(path, then, then))
 }
@@ -132,7 +132,7 @@ func (f folder) replace(path, text string) {
 }
 
 // block makes saving fail until mend is called. A file in the folder's place stops even root.
-func (f folder) block() (mend func()) {
+func (f folder) block() (repair func()) {
 	away := f.path + ".away"
 	f.must(os.Rename(f.path, away))
 	f.must(os.WriteFile(f.path, nil, 0o600))
@@ -182,7 +182,7 @@ type player struct {
 }
 
 func newPlayer(opts options) *player {
-	opts.keyboard = true
+	opts.interactive = true
 	return &player{session: newSession(opts)}
 }
 
@@ -191,10 +191,10 @@ func newPlayer(opts options) *player {
 func (p *player) press(keys string) string {
 	p.keys = append(decode(&decoder{}, keys), keyQuit)
 	loop(p.session, p)
-	return p.sees(style{})
+	return p.screenIn(style{})
 }
 
-func (p *player) sees(s style) string {
+func (p *player) screenIn(s style) string {
 	var e emulator
 	e.write(frameOf(s, p.screen, windowSize{}))
 	return e.text()
@@ -224,17 +224,17 @@ func frameOf(s style, v view, size windowSize) string {
 // An emulator shows what a terminal would make of the program's output. It
 // knows the codes that the program may use, and takes any other for a fault.
 type emulator struct {
-	size          windowSize
-	noAltScreen   bool // like a vt220
-	wideBoxes     bool // like some East Asian set-ups
-	cells, hidden [][]string
-	row, column   int
-	savedRow      int
-	modes         map[string]bool   // those switched away from the default
-	colors        string            // the codes in force
-	painted       map[string]string // the last text written under each
-	unread        string
-	faults        []string
+	size               windowSize
+	noAltScreen        bool // like a vt220
+	wideBoxes          bool // like some East Asian set-ups
+	cells, otherScreen [][]string
+	row, column        int
+	savedRow           int
+	modes              map[string]bool   // those switched away from the default
+	colors             string            // the codes in force
+	textByColor        map[string]string // the last text written under each
+	unread             string
+	faults             []string
 }
 
 var escapeCode = regexp.MustCompile(`^\x1b\[([?0-9;]*)([A-Za-z])`)
@@ -249,7 +249,7 @@ func (e *emulator) write(output string) {
 			if code == nil {
 				return // the rest of it is still to come
 			}
-			e.obey(code[1], code[2])
+			e.applyCode(code[1], code[2])
 			size = len(code[0])
 		case r == '\r':
 			e.column = 0
@@ -272,10 +272,10 @@ func (e *emulator) line() *[]string {
 }
 
 func (e *emulator) put(r rune) {
-	if e.painted == nil {
-		e.painted = map[string]string{}
+	if e.textByColor == nil {
+		e.textByColor = map[string]string{}
 	}
-	e.painted[e.colors] = e.painted[e.colors][max(len(e.painted[e.colors])-200, 0):] + string(r)
+	e.textByColor[e.colors] = e.textByColor[e.colors][max(len(e.textByColor[e.colors])-200, 0):] + string(r)
 	glyph := []string{string(r)}
 	if r >= 0x3000 || r >= 0x2500 && e.wideBoxes {
 		glyph = append(glyph, "")
@@ -290,7 +290,7 @@ func (e *emulator) put(r rune) {
 	}
 }
 
-func (e *emulator) obey(params, final string) {
+func (e *emulator) applyCode(params, final string) {
 	switch params + final {
 	case "H":
 		e.row, e.column = 0, 0
@@ -308,7 +308,7 @@ func (e *emulator) obey(params, final string) {
 	case "?25l", "?25h", "?2004h", "?2004l", "?1049h", "?1049l", "?1000h", "?1000l", "?1006h", "?1006l":
 		on := (final == "h") != (params == "?25")
 		if params == "?1049" && on != e.modes[params] && !e.noAltScreen {
-			e.cells, e.hidden, e.row, e.savedRow = e.hidden, e.cells, e.savedRow, e.row
+			e.cells, e.otherScreen, e.row, e.savedRow = e.otherScreen, e.cells, e.savedRow, e.row
 		}
 		if e.modes == nil {
 			e.modes = map[string]bool{}
@@ -332,17 +332,17 @@ func (e *emulator) text() string {
 	return strings.TrimRight(strings.Join(lines, "\n"), "\n")
 }
 
-// countDeals counts the tiles dealt under the original rules from now on,
+// countSpawns counts the tiles dealt under the original rules from now on,
 // which tells how much was replayed.
-func countDeals(t *testing.T) *int {
-	deals := 0
-	originalRules.dealsFour = func(*position) bool {
-		deals++
+func countSpawns(t *testing.T) *int {
+	spawns := 0
+	originalRules.spawnsFour = func(*position) bool {
+		spawns++
 		return false
 	}
-	t.Cleanup(func() { originalRules.dealsFour = never })
-	return &deals
+	t.Cleanup(func() { originalRules.spawnsFour = never })
+	return &spawns
 }
 
-// belowFigures returns the rows from the thirteenth on.
-func belowFigures(screen string) string { return strings.SplitN(screen, "\n", 13)[12] }
+// belowStatistics returns the rows from the thirteenth on.
+func belowStatistics(screen string) string { return strings.SplitN(screen, "\n", 13)[12] }

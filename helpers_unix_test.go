@@ -30,7 +30,7 @@ var binary string
 
 func TestMain(m *testing.M) {
 	if fault := os.Getenv("GO2048_TEST_FAULT"); fault != "" {
-		playWith(fault)
+		playWithFault(fault)
 		return
 	}
 	dir, err := os.MkdirTemp("", "go2048")
@@ -49,9 +49,9 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// playWith is the program, but for a "panic" or a "hang" in the second move.
-func playWith(fault string) {
-	originalRules.dealsFour = func(p *position) bool {
+// playWithFault is the program, but for a "panic" or a "hang" in the second move.
+func playWithFault(fault string) {
+	originalRules.spawnsFour = func(p *position) bool {
 		if p.moves == 2 && fault == "hang" {
 			time.Sleep(time.Hour)
 		} else if p.moves == 2 {
@@ -168,7 +168,7 @@ func (c *tty) send(keys string) *tty {
 func (c *tty) readUntil(what string, done func() bool) *tty {
 	c.t.Helper()
 	buffer, fd := make([]byte, 4096), int(c.master.Fd())
-	for deadline := time.Now().Add(patience); done == nil || !done(); {
+	for deadline := time.Now().Add(waitLimit); done == nil || !done(); {
 		if time.Now().After(deadline) {
 			c.t.Fatalf("waited in vain for %s, on the screen:\n%s", what, c.screen.text())
 		}
@@ -273,9 +273,9 @@ func (c *tty) hasUnreadInput() bool {
 // all meet the same machine.
 type timings map[string][]time.Duration
 
-// take times f after a pause, as a player makes: keys sent back to back would
+// measure times f after a pause, as a player makes: keys sent back to back would
 // find the processor awake and its caches warm.
-func (t timings) take(name string, f func()) {
+func (t timings) measure(name string, f func()) {
 	time.Sleep(3 * time.Millisecond)
 	start := time.Now()
 	f()
@@ -297,8 +297,8 @@ func (t timings) report(b *testing.B, base string) {
 	b.ReportMetric(0, "ns/op")
 }
 
-// builds returns the programs to time. GO2048_OTHER may name a second one.
-func builds() map[string]string {
+// programsToTime returns the programs to time. GO2048_OTHER may name a second one.
+func programsToTime() map[string]string {
 	programs := map[string]string{"game": binary}
 	if other := os.Getenv("GO2048_OTHER"); other != "" {
 		programs["other"] = other
