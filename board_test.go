@@ -22,8 +22,9 @@ func gameOn(rules *ruleSet, b board) *game {
 func play(t testing.TB, g *game, letters string) *game {
 	t.Helper()
 	for i, letter := range letters {
-		if !g.replay(letter) {
-			t.Fatalf("letter %d (%c) did not count on %v", i+1, letter, g.board)
+		legal := g.replay(letter)
+		if !legal {
+			t.Fatalf("letter %d (%c) cannot be played on %v", i+1, letter, g.board)
 		}
 	}
 	return g
@@ -128,7 +129,8 @@ func TestEveryLineInEveryDirection(t *testing.T) {
 			before := turn(rows, 4-turnsToLeft[edge])
 			want, wantPoints := modelSlide(before, edge)
 			got := before
-			if points := got.slide(edge); got != want || points != wantPoints {
+			points := got.slide(edge)
+			if got != want || points != wantPoints {
 				t.Fatalf("%v %c: got %v for %d points, want %v for %d", before, edge, got, points, want, wantPoints)
 			}
 		}
@@ -166,8 +168,9 @@ func TestWholeGames(t *testing.T) {
 					}
 					before, letters, edge := g.position, len(g.log), directions[player.IntN(4)]
 					slid, points := modelSlide(g.board, edge)
-					if moved := g.move(edge); moved != (slid != before.board) {
-						t.Fatalf("%v %c: counted is %v", before.board, edge, moved)
+					moved := g.move(edge)
+					if moved != (slid != before.board) {
+						t.Fatalf("%v %c: moved is %v", before.board, edge, moved)
 					} else if !moved && (g.position != before || len(g.log) != letters) {
 						t.Fatalf("%v %c: a blocked move changed the game", before.board, edge)
 					} else if stuck {
@@ -182,7 +185,7 @@ func TestWholeGames(t *testing.T) {
 						want = 4
 					}
 					if tile != want || g.moves != before.moves+1 || g.points != before.points+points {
-						t.Fatalf("%+v %c: dealt %d, want %d, and reached %+v", before, edge, tile, want, g.position)
+						t.Fatalf("%+v %c: spawned %d, want %d, and reached %+v", before, edge, tile, want, g.position)
 					}
 					if empty := slid.emptyCells(); empty < len(places) {
 						places[empty][place]++
@@ -192,10 +195,10 @@ func TestWholeGames(t *testing.T) {
 				}
 			}
 			for _, counts := range places[2:] {
-				checkUniform(t, "deals", counts)
+				checkUniform(t, "new tiles", counts)
 			}
 			if share := fours / spawns; rules == webRules && math.Abs(share-0.1) > 0.005 {
-				t.Errorf("%.3f of the deals are 4s, want one in ten", share)
+				t.Errorf("%.3f of the new tiles are 4s, want one in ten", share)
 			}
 		})
 	}
@@ -212,7 +215,7 @@ func TestStartingBoards(t *testing.T) {
 		for seed := range uint64(games) {
 			g := newGame(c.rules, seed)
 			if g.board.emptyCells() != 16-c.tiles || g.moves != 0 || g.points != 0 {
-				t.Fatalf("%s opens with %+v", c.rules.name, g.position)
+				t.Fatalf("%s starts with %+v", c.rules.name, g.position)
 			}
 			for i := range cells {
 				if tile := g.board[i/4][i%4]; tile != 0 {
@@ -222,9 +225,9 @@ func TestStartingBoards(t *testing.T) {
 			}
 		}
 		if values[2]+values[4] != games*c.tiles || values[4] < c.minFours || values[4] > c.maxFours {
-			t.Errorf("%s opens with the tiles %v", c.rules.name, values)
+			t.Errorf("%s starts with the tiles %v", c.rules.name, values)
 		}
-		checkUniform(t, c.rules.name+" openings", cells)
+		checkUniform(t, c.rules.name+" starting boards", cells)
 	}
 }
 
@@ -237,7 +240,7 @@ func TestComboStreak(t *testing.T) {
 		g.move(left)
 		slid, _ := modelSlide(b, left)
 		if tile, _ := spawnedTile(t, slid, g.board); tile != want {
-			t.Errorf("%s dealt %d, want %d", what, tile, want)
+			t.Errorf("%s spawned %d, want %d", what, tile, want)
 		}
 	}
 	step("the first merge", merging, 2)
@@ -264,7 +267,8 @@ func TestWinningTileInAnyCell(t *testing.T) {
 			b[i/4][i%4] = 2048
 			g := gameOn(rules, b)
 			won, ended := g.board.won(), g.ended()
-			if moved := g.move(left) || g.move(right); !won || ended != (rules == comboRules) || moved == ended {
+			moved := g.move(left) || g.move(right)
+			if !won || ended != (rules == comboRules) || moved == ended {
 				t.Errorf("%s: %v: won %v, ended %v, moved %v", rules.name, b, won, ended, moved)
 			}
 		}
@@ -277,22 +281,26 @@ func TestUndoRewindsTheSpawn(t *testing.T) {
 		var earlier []position
 		for i := 0; !g.ended(); i++ {
 			before, edge := g.position, directions[i%4]
-			if !g.move(edge) {
+			moved := g.move(edge)
+			if !moved {
 				continue
 			}
 			earlier = append(earlier, before)
 			first := g.position
-			if play(t, g, "u"+string(edge)); g.position != first {
+			play(t, g, "u"+string(edge))
+			if g.position != first {
 				t.Fatalf("%s: move %d gave %v, and after an undo %v", rules.name, g.moves, first.board, g.board)
 			}
 		}
 		for i := len(earlier) - 1; i >= 0; i-- {
-			if !g.undo() || g.position != earlier[i] {
+			undone := g.undo()
+			if !undone || g.position != earlier[i] {
 				t.Fatalf("%s: undo reached %+v, want %+v", rules.name, g.position, earlier[i])
 			}
 		}
-		if g.undo() {
-			t.Errorf("%s: undo went past the opening", rules.name)
+		undone := g.undo()
+		if undone {
+			t.Errorf("%s: undo went past the starting board", rules.name)
 		}
 	}
 }
@@ -334,7 +342,7 @@ func TestPinnedGames(t *testing.T) {
 	for _, pinned := range pinnedGames {
 		g := newGame(pinned.rules, pinned.seed)
 		if g.board != pinned.start {
-			t.Errorf("%s opens with %v, want %v", g.rules.name, g.board, pinned.start)
+			t.Errorf("%s starts with %v, want %v", g.rules.name, g.board, pinned.start)
 		}
 		play(t, g, pinned.moves)
 		if g.board != pinned.final || g.points != pinned.points || !g.ended() {

@@ -48,7 +48,7 @@ func waitFor(t testing.TB, what string, done func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(waitLimit); !done(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("waited in vain for %s", what)
+			t.Fatalf("timed out waiting for %s", what)
 		}
 	}
 }
@@ -254,7 +254,8 @@ func (e *emulator) write(output string) {
 		case r == '\r':
 			e.column = 0
 		case r == '\n':
-			if e.row++; e.row == e.size.height {
+			e.row++
+			if e.row == e.size.height {
 				e.faults = append(e.faults, "scrolled")
 			}
 		default:
@@ -285,7 +286,8 @@ func (e *emulator) put(r rune) {
 		*line = append(*line, " ")
 	}
 	copy((*line)[e.column:], glyph)
-	if e.column = end; e.size.width > 0 && end > e.size.width || r < ' ' {
+	e.column = end
+	if e.size.width > 0 && end > e.size.width || r < ' ' {
 		e.faults = append(e.faults, fmt.Sprintf("%q wrapped or is a control code", r))
 	}
 }
@@ -313,11 +315,13 @@ func (e *emulator) applyCode(params, final string) {
 		if e.modes == nil {
 			e.modes = map[string]bool{}
 		}
-		if e.modes[params] = true; !on {
+		e.modes[params] = true
+		if !on {
 			delete(e.modes, params)
 		}
 	default:
-		if e.colors += params; final != "m" {
+		e.colors += params
+		if final != "m" {
 			e.faults = append(e.faults, "unknown code "+params+final)
 		}
 	}

@@ -42,7 +42,8 @@ func TestMain(m *testing.M) {
 	info, _ := debug.ReadBuildInfo()
 	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 	build := exec.Command("go", "build", "-buildvcs=false", fmt.Sprint("-race=", race), "-o", binary)
-	if out, err := build.CombinedOutput(); err != nil {
+	out, err := build.CombinedOutput()
+	if err != nil {
 		panic(fmt.Sprintf("go build: %v\n%s", err, out))
 	}
 	flag.Set("test.parallel", "16") // the parallel tests mostly sleep, so run more of them than there are CPUs
@@ -170,7 +171,7 @@ func (c *tty) readUntil(what string, done func() bool) *tty {
 	buffer, fd := make([]byte, 4096), int(c.master.Fd())
 	for deadline := time.Now().Add(waitLimit); done == nil || !done(); {
 		if time.Now().After(deadline) {
-			c.t.Fatalf("waited in vain for %s, on the screen:\n%s", what, c.screen.text())
+			c.t.Fatalf("timed out waiting for %s, on the screen:\n%s", what, c.screen.text())
 		}
 		if !readable(fd, 10*time.Millisecond) {
 			continue
@@ -228,7 +229,8 @@ func (c *tty) checkRestored() {
 func (c *tty) finish(status int) string {
 	c.t.Helper()
 	c.readUntil("the end", nil)
-	if got := exitStatus(c.cmd); got != status {
+	got := exitStatus(c.cmd)
+	if got != status {
 		c.t.Errorf("status %d, want %d, with the screen:\n%s", got, status, c.screen.text())
 	}
 	c.checkRestored()
@@ -243,7 +245,8 @@ func piped(t *testing.T, input string, words ...string) (stdout, stderr string, 
 	var out, errOut strings.Builder
 	cmd := command(t, words...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = strings.NewReader(input), &out, &errOut, time.Second
-	if err := cmd.Start(); err != nil {
+	err := cmd.Start()
+	if err != nil {
 		t.Fatal(err)
 	}
 	status = exitStatus(cmd)

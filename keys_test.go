@@ -74,7 +74,8 @@ func TestEveryKeyInput(t *testing.T) {
 			want = want[1:]
 		}
 		for _, input := range inputs {
-			if got := decode(&decoder{}, input+"u"); !slices.Equal(got, want) {
+			got := decode(&decoder{}, input+"u")
+			if !slices.Equal(got, want) {
 				t.Errorf("%q gives %v, want %v", input, got, want)
 			}
 		}
@@ -155,11 +156,13 @@ func TestTimeouts(t *testing.T) {
 		for _, b := range []byte(c.input) {
 			d.feed(b)
 		}
-		if wait, got := d.timeout(), d.afterTimeout(); wait != c.wait || got != c.want {
+		wait, got := d.timeout(), d.afterTimeout()
+		if wait != c.wait || got != c.want {
 			t.Errorf("%q gives %v after %v, want %v after %v", c.input, got, wait, c.want, c.wait)
 		}
-		if got := d.feed('A'); got != keyLeft {
-			t.Errorf("after %q and a silence, A gives %v", c.input, got)
+		got = d.feed('A')
+		if got != keyLeft {
+			t.Errorf("after %q and a timeout, A gives %v", c.input, got)
 		}
 	}
 }
@@ -174,7 +177,8 @@ func TestPauseAfterTheStartOfAControlString(t *testing.T) {
 		d.feed(0x1b)
 		d.feed(']')
 		d.afterTimeout()
-		if got := decode(&d, rest); !slices.Equal(got, want) {
+		got := decode(&d, rest)
+		if !slices.Equal(got, want) {
 			t.Errorf("%q gives %v, want %v", rest, got, want)
 		}
 	}
@@ -189,7 +193,8 @@ func TestKeysInARow(t *testing.T) {
 		"\x1b[\x03":              {keyQuit},
 		"é上Ｑ😀\x1bé":              nil,
 	} {
-		if got := gameKeysOnly(decode(&decoder{}, input)); !slices.Equal(got, want) {
+		got := gameKeysOnly(decode(&decoder{}, input))
+		if !slices.Equal(got, want) {
 			t.Errorf("%q gives %v, want %v", input, got, want)
 		}
 	}

@@ -367,7 +367,8 @@ func TestRedraw(t *testing.T) {
 	stty.Stdin = c.master
 	c.must(stty.Run())
 	c.must(c.cmd.Process.Signal(syscall.SIGCONT))
-	if c.expect("Esc quit"); c.modes() == raw {
+	c.expect("Esc quit")
+	if c.modes() == raw {
 		t.Error("stty changed nothing")
 	}
 	c.send("q").finish(0)
@@ -556,17 +557,20 @@ func TestBotAlternatesKeyAndFrame(t *testing.T) {
 	cmd := command(t, "go2048", "-seed", "7")
 	keys, _ := cmd.StdinPipe()
 	output, _ := cmd.StdoutPipe()
-	if err := cmd.Start(); err != nil {
+	err := cmd.Start()
+	if err != nil {
 		t.Fatal(err)
 	}
 	defer time.AfterFunc(waitLimit, func() { cmd.Process.Kill() }).Stop()
 	lines := bufio.NewScanner(output)
 	for turn, frame := 0, ""; !strings.Contains(frame, "Game over"); turn++ {
-		if frame = ""; turn > 0 {
+		frame = ""
+		if turn > 0 {
 			keys.Write([]byte{"dwas"[turn%4]})
 		}
 		for range 14 {
-			if !lines.Scan() {
+			gotLine := lines.Scan()
+			if !gotLine {
 				t.Fatalf("no whole frame for key %d:\n%s", turn, frame)
 			}
 			frame += lines.Text() + "\n"
@@ -577,7 +581,8 @@ func TestBotAlternatesKeyAndFrame(t *testing.T) {
 
 func TestGamesDifferWithoutASeed(t *testing.T) {
 	first, _, _ := piped(t, "wasdwasdwasdwasd", "go2048")
-	if second, _, _ := piped(t, "wasdwasdwasdwasd", "go2048"); first == second {
+	second, _, _ := piped(t, "wasdwasdwasdwasd", "go2048")
+	if first == second {
 		t.Errorf("two runs gave the same:\n%s", first)
 	}
 }

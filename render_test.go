@@ -146,7 +146,8 @@ func TestNewTileIsBoldAndUnderlined(t *testing.T) {
 			}
 			check(g, wanted[g.moves])
 		}
-		for g.undo() {
+		for g.moves > 0 {
+			play(t, g, "u")
 			check(g, wanted[g.moves])
 		}
 		check(mustParse(t, formatSave(g)+pinned.moves[:9]+"u"), wanted[8]) // a continued game
@@ -244,7 +245,8 @@ func TestNoticesFitTheGrid(t *testing.T) {
 		checkLacks(t, notice[chinese], notice[english])
 		for _, text := range notice {
 			e := emulator{size: windowSize{33, 1}}
-			if e.write(text); len(e.faults) > 0 || text == "" {
+			e.write(text)
+			if len(e.faults) > 0 || text == "" {
 				t.Errorf("%q is empty or over 33 columns", text)
 			}
 		}
@@ -256,7 +258,8 @@ func TestFrameSize(t *testing.T) {
 	v.game.moves, v.game.points = 131038, 3932100
 	for _, lang := range []language{english, chinese} {
 		size := len(frameOf(style{language: lang, colors: fullPalette}, v, windowSize{80, 24}))
-		if t.Logf("%d bytes", size); size > 1200 {
+		t.Logf("%d bytes", size)
+		if size > 1200 {
 			t.Error("want 1200 or fewer")
 		}
 	}

@@ -91,7 +91,8 @@ func (f *gameFile) rewrite(dir string, g *game) error {
 	if f.createdHere && filepath.Dir(f.path) == dir && f.containedIn(g) { // an editor's copy: the game keeps its name
 		path = f.path
 	}
-	if err := writeAtomically(path, text, modTime); err != nil {
+	err := writeAtomically(path, text, modTime)
+	if err != nil {
 		return err
 	}
 	if path != f.path {
@@ -129,7 +130,8 @@ func (f *gameFile) containedIn(g *game) bool {
 // it gone or this one finds it longer. A failure only leaves a file behind.
 func (f *gameFile) removeIfContainedIn(g *game) {
 	renamed := gameFile{path: newPath(filepath.Dir(f.path)), info: f.info}
-	if err := os.Rename(f.path, renamed.path); err != nil {
+	err := os.Rename(f.path, renamed.path)
+	if err != nil {
 		return
 	}
 	if renamed.containedIn(g) {

@@ -115,7 +115,8 @@ func TestEditorChangesTheSave(t *testing.T) {
 				} else {
 					f.replace(path, text)
 				}
-				if s.press(keys); keys == "" {
+				s.press(keys)
+				if keys == "" {
 					s.quit()
 				}
 				if kept {

@@ -150,7 +150,8 @@ func TestSavesFromTheFirstMove(t *testing.T) {
 	s.press("rywasd")
 	for _, path := range []string{f.path, f.onlyGame(), f.old().path, f.old().onlyGame(), filepath.Join(f.path, "best")} {
 		info, err := os.Stat(path)
-		if f.must(err); info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
+		f.must(err)
+		if info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
 			t.Errorf("%s is not private: %v", path, info.Mode())
 		}
 	}

@@ -89,7 +89,8 @@ func (t *terminal) enterRawMode() error {
 	if !t.interactive {
 		return nil
 	}
-	if err := t.listener.awaitForeground(); err != nil {
+	err := t.listener.awaitForeground()
+	if err != nil {
 		return err
 	}
 	previous, err := term.MakeRaw(stdin)

@@ -32,7 +32,8 @@ type listener struct {
 // listen calls onQuit when a quit signal comes, whether or not anyone waits.
 func listen(onQuit func()) (*listener, error) {
 	var pipe [2]int
-	if err := unix.Pipe(pipe[:]); err != nil {
+	err := unix.Pipe(pipe[:])
+	if err != nil {
 		return nil, os.NewSyscallError("pipe", err)
 	}
 	signal.Ignore(unix.SIGPIPE) // it would kill the program in raw mode; a write error will do

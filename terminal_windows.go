@@ -142,10 +142,11 @@ func setUpConsole() (restore func(), supportsEscapeCodes bool) {
 func addMode(file int, flags uint32) (restore func(), ok bool) {
 	console := windows.Handle(file)
 	var mode uint32
-	if err := windows.GetConsoleMode(console, &mode); err != nil {
+	err := windows.GetConsoleMode(console, &mode)
+	if err != nil {
 		return func() {}, false
 	}
-	err := windows.SetConsoleMode(console, mode|flags)
+	err = windows.SetConsoleMode(console, mode|flags)
 	return func() { windows.SetConsoleMode(console, mode) }, err == nil
 }
 
