@@ -22,6 +22,8 @@ type openGame struct {
 	saveErr      error
 }
 
+func (g openGame) wasLoaded() bool { return g.browser != nil }
+
 // A session is one run of the program: the game in view, and what becomes of it.
 type session struct {
 	openGame
@@ -108,7 +110,7 @@ func (s *session) restart() {
 
 // canUndoRestart is false in a pipe, where a bot's U on an opening does nothing.
 func (s *session) canUndoRestart() bool {
-	return s.interactive && s.beforeRestart != nil && s.browser == nil
+	return s.interactive && s.beforeRestart != nil && !s.wasLoaded()
 }
 
 func (s *session) undoRestart() {
@@ -181,7 +183,7 @@ func (s *session) browseHelp() phrase {
 	switch {
 	case !s.canBrowse() || s.saveErr != nil:
 		return phrase{}
-	case s.browser != nil:
+	case s.wasLoaded():
 		return helpNext
 	case s.hasOtherSaves:
 		return helpContinue
@@ -198,30 +200,30 @@ func (s *session) showNextGame() {
 	if s.store.isNewBest(s.game) {
 		s.store.saveBestScores(s.game)
 	}
-	b, beginning := s.browser, s.browser == nil
-	if beginning {
+	b, firstStep := s.browser, !s.wasLoaded()
+	if firstStep {
 		b = newBrowser(s.store, s.openGame)
 	}
 	next := b.next(len(b.games))
+	s.hasOtherSaves = !firstStep || next.wasLoaded()
 	s.notices = nil
-	if beginning && next.browser != nil {
+	if firstStep && s.hasOtherSaves {
 		s.archiveNewGame()
 		b.start = s.openGame
 	}
 	s.openGame = next
-	s.hasOtherSaves = s.browser != nil || !beginning
 	var label phrase
 	switch {
-	case s.browser != nil:
+	case s.wasLoaded():
 		label = b.label(s.file.lastPlayed())
-	case !beginning && s.game.moves == 0:
-		label = msgNewGame
-	case !beginning:
-		label = msgStartingGame
-	case len(s.game.log) > 0:
+	case !s.hasOtherSaves && s.shouldSave():
 		label = msgNoOtherSave
-	default:
+	case !s.hasOtherSaves:
 		label = msgNoSave
+	case s.game.moves == 0:
+		label = msgNewGame
+	default:
+		label = msgStartingGame
 	}
 	s.notices = append(b.takeNotices(label), s.notices...)
 }
@@ -239,11 +241,11 @@ func (s *session) archiveNewGame() {
 func (s *session) continueLatest() {
 	b := newBrowser(s.store, s.openGame)
 	s.openGame = b.next(b.unfinishedCount)
-	for s.browser != nil && s.game.ended() { // moved up by hand, or never got to the old games
+	for s.wasLoaded() && s.game.ended() { // moved up by hand, or never got to the old games
 		s.openGame = b.next(b.unfinishedCount)
 	}
 	switch {
-	case s.browser != nil:
+	case s.wasLoaded():
 		s.notices = b.takeNotices(b.label(s.file.lastPlayed()))
 	case s.hasOtherSaves:
 		s.notices = b.takeNotices(msgNoUnfinished)
