@@ -7,19 +7,20 @@ import (
 	"strings"
 )
 
-// winningTile is the tile that wins.
+// winningTile is the tile that the player must make to win.
 const winningTile = 2048
 
 // A board holds tile values by row and column, with 0 for an empty cell.
 type board [4][4]int
 
-// A location is where a cell is on the board.
+// A location identifies one cell of the board.
 type location struct{ row, column int }
 
+// nowhere is a location that matches no cell.
 var nowhere = location{-1, -1}
 
-// A direction is the edge that a move slides toward. Its value is the letter
-// that records the move in a game's log.
+// A direction names the edge of the board that a move slides the tiles toward. Its
+// value is the letter that stands for the move in a saved game.
 type direction byte
 
 const (
@@ -29,14 +30,14 @@ const (
 	right direction = 'd'
 )
 
-// undoLetter records an undo in a game's log.
+// undoLetter stands for an undo in a saved game.
 const undoLetter = 'u'
 
-// slideLine moves a line's tiles toward its first cell, merging equal
-// neighbours. It returns the new line and the sum of the merged tiles.
+// slideLine moves the tiles of one row or column toward index 0, merging equal
+// neighbours. It returns the new line and the sum of the tiles that merging made.
 func slideLine(line [4]int) (slid [4]int, points int) {
 	next := 0
-	canMerge := false // a tile merges once in a move
+	canMerge := false // a tile merges only once in a move
 	for _, tile := range line {
 		switch {
 		case tile == 0:
@@ -53,7 +54,9 @@ func slideLine(line [4]int) (slid [4]int, points int) {
 	return slid, points
 }
 
-// cell returns the cell of a line that lies depth steps in from edge.
+// cell returns a pointer to one cell, so that all four directions can share
+// slideLine. line selects a row (for left and right) or a column (for up and down).
+// depth is the distance from the given edge, from 0 to 3.
 func (b *board) cell(edge direction, line, depth int) *int {
 	switch edge {
 	case up:
@@ -67,7 +70,8 @@ func (b *board) cell(edge direction, line, depth int) *int {
 	}
 }
 
-// slide moves every line toward edge and returns the sum of the merged tiles.
+// slide moves all tiles toward edge. It returns the sum of the tiles that merging
+// made.
 func (b *board) slide(edge direction) (points int) {
 	for line := range 4 {
 		var tiles [4]int
@@ -115,12 +119,12 @@ func (b *board) noMovesLeft() bool {
 	return true
 }
 
-// A ruleSet holds all that differs between the ways to play.
+// A ruleSet is one variant of the game, chosen with the -rules flag.
 type ruleSet struct {
 	name          string
 	startingTiles int
-	spawnsFour    func(*position) bool // whether the next tile is a 4, not a 2
-	endsOnWin     bool
+	spawnsFour    func(*position) bool // reports whether the next tile is a 4 instead of a 2
+	endsOnWin     bool                 // the game ends at 2048; otherwise play can go on
 }
 
 var (
@@ -135,7 +139,8 @@ func never(*position) bool           { return false }
 func onMergeStreak(p *position) bool { return p.mergeStreak >= 2 }
 func oneTimeInTen(p *position) bool  { return p.randomBelow(10) == 0 }
 
-// rulesNamed returns the rule set of that name, in either letter case, or nil.
+// rulesNamed returns the rule set with the given name, ignoring letter case. It
+// returns nil if there is none.
 func rulesNamed(name string) *ruleSet {
 	for _, rules := range ruleSets {
 		if strings.EqualFold(rules.name, name) {
@@ -145,34 +150,40 @@ func rulesNamed(name string) *ruleSet {
 	return nil
 }
 
-// A position is all that a move changes. It is a plain value, generator
-// included, so going back to a copy takes back the deal too.
+// A position holds everything that a move changes. It contains no pointers, so an
+// assignment makes a complete backup copy. That includes the random generator:
+// after an undo, repeating the move spawns the same tile.
 type position struct {
 	board       board
-	newTile     location // of the last move's new tile; nowhere in an opening
+	newTile     location // where the last move spawned a tile; nowhere before the first move
 	moves       int
-	points      int // the sum of all merged tiles
-	mergeStreak int // how many moves in a row have merged something
+	points      int // the "Merge points": the sum of all tiles that merging has made
+	mergeStreak int // how many moves in a row have merged tiles
 	random      rand.PCG
 }
 
-// randomBelow returns a number below n. Saved games depend on every draw, so it uses
-// the generator's raw output, which is fixed, and not rand.IntN, which is not.
-// The bias of the remainder is under one part in 10^18.
+// randomBelow returns a random number from 0 to n-1.
+//
+// A saved game is loaded by replaying it, so a seed must always give the same
+// numbers. That is why this uses the generator's raw output, which is fixed, and
+// not rand.IntN, which a Go release may change. Taking the remainder favours some
+// results, but by less than one part in 10^18.
 func (p *position) randomBelow(n int) int {
 	return int(p.random.Uint64() % uint64(n))
 }
 
-// A game follows wholly from its rule set, its seed and its log.
+// A game is one game of 2048 with its undo history. Its rules, seed and log are
+// enough to rebuild all the other fields.
 type game struct {
 	rules *ruleSet
 	seed  uint64
-	log   []byte // a letter for each move that counted and each undo
+	log   []byte // one letter for each move that changed the board, and for each undo
 	position
-	history       []position // the position before each move that stands
-	highestPoints int        // undone moves included
+	history       []position // earlier positions for undo, oldest first
+	highestPoints int        // the highest that points has been; undo does not lower it
 }
 
+// newGame returns a game with its starting tiles on the board.
 func newGame(rules *ruleSet, seed uint64) *game {
 	g := &game{rules: rules, seed: seed}
 	g.random.Seed(seed, seed)
@@ -183,7 +194,9 @@ func newGame(rules *ruleSet, seed uint64) *game {
 	return g
 }
 
-// move plays one move and reports whether it counted.
+// move slides the tiles toward edge and compares the board with a backup copy. If
+// the board changed, move spawns a new tile and returns true. Otherwise the game
+// stays exactly as it was.
 func (g *game) move(edge direction) bool {
 	if g.ended() {
 		return false
@@ -206,7 +219,7 @@ func (g *game) move(edge direction) bool {
 	return true
 }
 
-// spawn puts a new tile into an empty cell, each equally likely.
+// spawn puts a new tile into a random empty cell.
 func (g *game) spawn() {
 	empty := make([]location, 0, 16)
 	for row := range g.board {
@@ -224,7 +237,8 @@ func (g *game) spawn() {
 	g.board[at.row][at.column], g.newTile = tile, at
 }
 
-// undo takes back the last move that stands and reports whether there was one.
+// undo goes back by one move. It returns false if the game is at its starting
+// board.
 func (g *game) undo() bool {
 	last := len(g.history) - 1
 	if last < 0 {
@@ -235,7 +249,8 @@ func (g *game) undo() bool {
 	return true
 }
 
-// replay plays one letter of a log and reports whether it counted.
+// replay plays the move or undo that a letter of a saved game stands for. It
+// returns false if the letter is unknown or changes nothing.
 func (g *game) replay(letter rune) bool {
 	switch letter {
 	case rune(up), rune(left), rune(down), rune(right):
@@ -244,8 +259,8 @@ func (g *game) replay(letter rune) bool {
 	return letter == undoLetter && g.undo()
 }
 
-// dropUndoneMoves drops from the log every undo and the move that it took back.
-// What remains plays to the same position, with the same history.
+// dropUndoneMoves shortens the log by removing each undo together with the move
+// that it undid. The shorter log replays to the same position and undo history.
 func (g *game) dropUndoneMoves() {
 	kept := g.log[:0]
 	for _, letter := range g.log {
@@ -258,15 +273,16 @@ func (g *game) dropUndoneMoves() {
 	g.log = kept
 }
 
-// isContinuationOf reports whether g is the earlier game, with any letters added.
+// isContinuationOf reports whether g is the same game as earlier, either at the
+// same point or played further.
 func (g *game) isContinuationOf(earlier *game) bool {
 	return g.rules == earlier.rules && g.seed == earlier.seed && bytes.HasPrefix(g.log, earlier.log)
 }
 
-// ended reports whether the game takes no more moves.
+// ended reports whether the game accepts no more moves.
 func (g *game) ended() bool {
 	return g.board.noMovesLeft() || g.rules.endsOnWin && g.board.won()
 }
 
-// inProgress reports whether there is anything to lose by leaving the game.
+// inProgress reports whether the player has made a move and the game has not ended.
 func (g *game) inProgress() bool { return len(g.log) > 0 && !g.ended() }

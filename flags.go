@@ -13,48 +13,51 @@ import (
 	"strings"
 )
 
-const version = "1.2.0"
+const version = "1.2.1"
 
 const flagHelp = `Flags:
-  -rules original|combo|web  rules of a new game (default original)
-  -seed N                    seed of the first game, 0 to 18446744073709551615
-  -continue                  start with the latest unfinished game
-  -save=false                read and write no file
-  -lang en|zh                language (default: the locale's)
-  -color auto|always|never   coloured tiles (default auto)
-  -ascii                     draw the grid with + - |
+  -rules original|combo|web  the rule set for new games (default original)
+  -seed N                    start a repeatable game (0 to 18446744073709551615)
+  -continue                  open the unfinished game that you played last
+  -save=false                do not read or write saved games or best scores
+  -lang en|zh                English or Chinese (default: from your locale)
+  -color auto|always|never   when to colour the tiles (default auto)
+  -ascii                     draw the grid with the characters + - |
   -version                   print the version
   -h                         print this help
 `
 
 const help = `Usage: go2048 [flags]
 
-Slide the tiles, merge equal neighbours, and make a 2048.
+Play 2048 in the terminal. Slide the tiles to merge equal ones, and make a 2048
+tile to win. Every move is saved, so you can quit and continue later.
 
-Keys, in either case:
-  arrows, W A S D, H J K L   move
-  U                          undo a move, or a restart just made
-  R                          new game; Y confirms, if one is under way
-  C                          show the next saved or old game, until your fifth move
-  Esc, Q                     quit; so do Ctrl-C, Ctrl-D and Ctrl-\
-  Ctrl-Z, Ctrl-L             suspend, redraw
+Keys (upper or lower case):
+  arrows, W A S D, H J K L   slide the tiles
+  U                          undo a move, or a restart that you just made
+  R                          restart; during a game, press Y to confirm
+  C                          show the next saved game (off after five moves)
+  Esc, Q                     quit (also Ctrl-C, Ctrl-D and Ctrl-\)
+  Ctrl-Z                     suspend the game (not on Windows)
+  Ctrl-L                     redraw the screen
 
 ` + flagHelp
 
-// options is what the command line asks for.
+// options holds the settings from the command line and the environment.
 type options struct {
 	interactive    bool // stdin is a terminal
 	rules          *ruleSet
 	seed           uint64
 	continueLatest bool
 	save           bool
-	saveDir        string // of the saved games; "" if the user has no home
+	saveDir        string // the folder for saved games; "" if the user has no home folder
 	lang, color    string
 	ascii          bool
-	printOnly      string // the help or the version, in place of a game
+	printOnly      string // help or version text to print instead of playing; "" to play
 }
 
-// parseFlags reads the command line. Only games played at a keyboard are saved.
+// parseFlags turns the command line into options. interactive says whether stdin is
+// a terminal. If it is not, saving is turned off.
 func parseFlags(args []string, interactive bool) (options, error) {
 	opts := options{interactive: interactive, rules: originalRules, seed: rand.Uint64(), save: true, saveDir: saveFolder()}
 	var showVersion bool
@@ -68,7 +71,8 @@ func parseFlags(args []string, interactive bool) (options, error) {
 		return nil
 	})
 	flags.Func("seed", "", func(value string) (err error) {
-		// Base 10, as in a save: flag.Uint64 would take 010 for 8.
+		// Always read the seed as decimal, as saved games do. flag.Uint64 would
+		// read 010 as octal.
 		opts.seed, err = strconv.ParseUint(value, 10, 64)
 		if err != nil {
 			return errors.New("want a whole number from 0 to 18446744073709551615")
@@ -101,6 +105,8 @@ func parseFlags(args []string, interactive bool) (options, error) {
 	return opts, nil
 }
 
+// oneOf returns a flag parser that accepts only the allowed values, in either
+// letter case.
 func oneOf(target *string, allowed ...string) func(string) error {
 	return func(value string) error {
 		*target = strings.ToLower(value)
@@ -122,14 +128,16 @@ func trueOrFalse(target *bool) func(string) error {
 	}
 }
 
-// style settles what the flags leave to the environment. display is whether
-// stdout is a terminal that obeys escape codes.
+// style chooses the language, the colours and the grid characters. It follows the
+// flags first, and then the environment. stdoutIsScreen says whether stdout is a
+// terminal that supports escape codes.
 func (opts options) style(stdoutIsScreen bool) style {
-	// A locale that names no character set is trusted: containers have one, on UTF-8 terminals.
+	// A locale that names no character set, such as "C", is assumed to be UTF-8.
+	// Containers often have such a locale while the real terminal uses UTF-8.
 	s := style{ascii: opts.ascii || charset() != "" && charset() != "utf8"}
 	terminal, colors := os.Getenv("TERM"), fullPalette
 	locale := strings.ToLower(cmp.Or(localeFor("LC_MESSAGES"), systemLocale()))
-	if stdoutIsScreen && strings.HasPrefix(terminal, "linux") { // its console has 8 backgrounds and no Chinese
+	if stdoutIsScreen && strings.HasPrefix(terminal, "linux") { // the Linux console has few colours and no Chinese characters
 		colors, locale = basicPalette, ""
 	}
 	if opts.lang == "zh" || opts.lang == "" && !s.ascii && strings.HasPrefix(locale, "zh") {
@@ -142,30 +150,36 @@ func (opts options) style(stdoutIsScreen bool) style {
 	return s
 }
 
-// isDECTerminal is true of vt220, which has no colour, and false of vte-256color.
+// isDECTerminal reports whether a TERM value names one of DEC's terminals, such as
+// vt100 or vt220, which have no colour. The digit matters: vte-256color has colour.
 func isDECTerminal(name string) bool {
 	model, isVT := strings.CutPrefix(name, "vt")
 	return isVT && strings.IndexAny(model, digits) == 0
 }
 
-// underGNUScreen has only TERM to go by behind ssh, and tmux may set the same.
+// underGNUScreen reports whether the program seems to be running inside GNU Screen.
+// Screen sets STY, but ssh does not pass that on, so TERM is checked too. tmux may
+// set the same TERM, and is told apart by the TMUX variable where that is
+// available.
 func underGNUScreen() bool {
 	return os.Getenv("STY") != "" || strings.HasPrefix(os.Getenv("TERM"), "screen") && os.Getenv("TMUX") == ""
 }
 
-// localeFor returns the locale that governs a category, such as LC_CTYPE.
+// localeFor returns the locale that applies to a category, such as LC_CTYPE.
 func localeFor(category string) string {
 	return cmp.Or(os.Getenv("LC_ALL"), os.Getenv(category), os.Getenv("LANG"))
 }
 
-// charset returns "gbk" for zh_CN.GBK, and "" if the locale names no character set.
+// charset returns the locale's character set, in lower case and without
+// punctuation: "gbk" for zh_CN.GBK. It returns "" if the locale names none.
 func charset() string {
 	_, name, _ := strings.Cut(localeFor("LC_CTYPE"), ".")
 	name, _, _ = strings.Cut(name, "@")
 	return strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name))
 }
 
-// doubleByteLocale reports whether a character's second byte can be an ASCII letter.
+// doubleByteLocale reports whether the locale's encoding has two-byte characters
+// whose second byte can look like an ASCII letter.
 func doubleByteLocale() bool {
 	return slices.Contains([]string{"gbk", "gb18030", "big5", "big5hkscs", "sjis", "shiftjis", "cp949"}, charset())
 }

@@ -1,24 +1,46 @@
-// Go2048 is the 2048 puzzle for the terminal.
+// Go2048 is the 2048 puzzle for the terminal. It is a port of a small console game
+// written in C, which the comments call "the original".
 //
-// Slide the tiles with the arrow keys. Equal neighbours merge, and every move
-// that changes the board deals a new 2. Make a 2048 before the board fills up.
-// The score is the largest tile.
+// Slide the tiles with the arrow keys. Equal tiles that meet merge into one, and
+// every move that changes the board spawns a new 2. Make a 2048 tile to win. The
+// game is over when no tile can move.
 //
 // Usage:
 //
 //	go2048 [flags]
 //
-// U undoes, R restarts and Esc quits. Every move at a keyboard is saved, and on
-// the next start C goes through the games, the last played first. "go2048 -h"
-// lists all the keys and flags.
+// Press U to undo, R to restart and Esc to quit. Every move is saved. To continue a
+// game later, start the program and press C. "go2048 -h" lists all the keys and
+// flags.
 //
-// Data goes one way. terminal.go puts stdin into raw mode, keys.go decodes its
-// bytes into keys, the loop below plays them on the [4][4]int in board.go, and
-// render.go redraws the grid with clear-screen codes.
+// # Reading the source
 //
-// The rest can be skipped. session.go decides which game is in view, store.go
-// and save.go keep games on disk, flags.go reads the command line, and words.go
-// holds what the screen says.
+// A key press passes through five files, in this order:
+//
+//   - terminal.go puts stdin into raw mode and reads bytes from it.
+//   - keys.go decodes the bytes, such as arrow escape sequences, into keys.
+//   - main.go has the loop that says what each key does.
+//   - board.go plays a move on a fixed [4][4]int array, and compares the result
+//     with a backup copy to decide whether to spawn a tile.
+//   - render.go redraws the box-drawing grid with clear-screen codes.
+//
+// You can skip the other files on a first reading:
+//
+//   - session.go saves and restarts the current game, and switches between games.
+//   - store.go lists the saved games and keeps the best scores.
+//   - save.go reads and writes the file of one game.
+//   - flags.go reads the command line and the environment.
+//   - words.go has the text on the screen, in English and Chinese.
+//   - terminal_unix.go and terminal_windows.go have what differs between systems.
+//
+// # Terms
+//
+// A frame is one complete drawing of the game: the grid and the text below it. In
+// full-screen mode, used when stdin and stdout are both terminals, each frame
+// replaces the one before. In plain mode, used for pipes and for TERM=dumb, frames
+// are printed one after another. A bot is a program that plays through pipes. A
+// notice is a line that tells the player about saved games, such as "No saved
+// game".
 package main
 
 import (
@@ -39,6 +61,8 @@ func main() {
 	}
 }
 
+// run plays until the player quits, or prints the help or the version if the flags
+// ask for that.
 func run(opts options) error {
 	if opts.printOnly != "" {
 		_, err := fmt.Print(opts.printOnly)
@@ -49,23 +73,26 @@ func run(opts options) error {
 	if err != nil {
 		return err
 	}
-	defer t.close() // whatever panics
+	defer t.close() // deferred, so that even a panic restores the terminal
 	loop(s, t)
 	t.printFinalBoard(s.quit())
 	return t.err
 }
 
-// A console is what the loop needs of a terminal.
+// A console is the part of a terminal that the loop uses. Tests supply a fake one.
 type console interface {
 	draw(view)
 	nextKey() key
 	suspend()
 }
 
-// loop is the game: get a key, play it, redraw.
+// loop runs the game: it reads a key, acts on it and redraws, until the player
+// quits.
 func loop(s *session, c console) {
 	c.draw(s.view())
-	for s.interactive || !s.game.ended() { // "yes wasd | go2048" must come to an end
+	// A person can still undo or restart after the game has ended. With piped input
+	// the loop stops there, so that "yes wasd | go2048" does not run forever.
+	for s.interactive || !s.game.ended() {
 		switch c.nextKey() {
 		case keyUp:
 			s.move(up)
@@ -91,14 +118,14 @@ func loop(s *session, c console) {
 				continue
 			}
 			s.showNextGame()
-		case keyRedraw: // the frame below is all that it asks for
+		case keyRedraw: // nothing to do but draw the frame below
 		case keySuspend:
 			c.suspend()
 			continue
 		case keyQuit:
 			return
 		default:
-			continue // a bot counts frames, so an idle key gets none
+			continue // draw nothing: bots count frames, and expect none for an unused key
 		}
 		c.draw(s.view())
 	}

@@ -8,33 +8,35 @@ import (
 	"strconv"
 )
 
-// The clear-screen codes. Each frame overwrites the last and erases what is
-// left of it: erasing the whole screen would flicker and fill the scrollback.
+// These are the clear-screen codes. Each frame is drawn over the previous one, and
+// then erases whatever remains of it. Clearing the whole screen first would
+// flicker, and would fill the scrollback of some terminals.
 const (
 	cursorHome  = "\x1b[H"
 	eraseLine   = "\x1b[K" // from the cursor to the end of the line
 	eraseScreen = "\x1b[J" // from the cursor to the end of the screen
 )
 
-// The original's screen is the smallest that can be played on.
+// minWidth and minHeight are the smallest window that the game can be played in. It
+// holds the grid and the three rows of statistics.
 const minWidth, minHeight = 33, 12
 
-// unlimited is more columns or rows than any frame takes.
+// unlimited is used as the width or height when the output has no known limit.
 const unlimited = 1 << 30
 
-// A view is the state that a frame shows.
+// A view holds everything that one frame shows.
 type view struct {
 	game           *game
-	askingRestart  bool // the restart question is open
-	canUndoRestart bool // U takes the restart back
+	askingRestart  bool // the restart prompt is waiting for an answer
+	canUndoRestart bool // the U key would bring back the game from before a restart
 	savingOn       bool
-	bestScore      int    // the most merge points under the game's rules, where saving is on
-	browseHelp     phrase // empty unless C is on offer
-	saveErr        error
+	bestScore      int    // the highest merge points for this rule set; shown only if savingOn
+	browseHelp     phrase // the help line for the C key; empty to show none
+	saveErr        error  // why the game is not saved; nil if nothing went wrong
 	notices        []phrase
 }
 
-// message returns row 13.
+// message returns the restart prompt or the result of the game, if there is one.
 func (v view) message() phrase {
 	won, over := v.game.board.won(), v.game.board.noMovesLeft()
 	switch {
@@ -50,10 +52,13 @@ func (v view) message() phrase {
 	return phrase{}
 }
 
+// messageMustShow reports whether the message is important enough to be shown even
+// in a window that is too short for the whole frame.
 func (v view) messageMustShow() bool { return v.askingRestart || v.game.ended() }
 
-// reservedLines counts the rows whose first line stays in a short window, where
-// the others give way from the bottom up.
+// reservedLines returns how many lines to set aside for text that must always be
+// visible: one for an important message, and one for "Not saved". In a short window
+// the other text is dropped to make space, starting from the bottom.
 func (v view) reservedLines() (count int) {
 	if v.messageMustShow() {
 		count++
@@ -64,26 +69,29 @@ func (v view) reservedLines() (count int) {
 	return count
 }
 
-// A style is the way that frames are drawn.
+// A style holds the choices about how frames look.
 type style struct {
 	language language
-	colors   *palette // nil for none
-	ascii    bool
+	colors   *palette // nil for no colour
+	ascii    bool     // draw the grid with + - | instead of box-drawing characters
 }
 
 func (s style) translate(p phrase) string { return p[s.language] }
 
-// A windowSize is counted in columns and rows. Zero means unknown.
+// A windowSize is measured in columns and rows. Zero means that the size is
+// unknown.
 type windowSize struct{ width, height int }
 
 func (w windowSize) tooSmall() bool {
 	return 0 < w.width && w.width < minWidth || 0 < w.height && w.height < minHeight
 }
 
+// gridGlyphs holds the three kinds of horizontal border, and the bar between cells.
 type gridGlyphs struct{ top, middle, bottom, bar string }
 
-// Where box glyphs are double width the grid stays aligned, because every row
-// has five of them. That is why the hyphens stay hyphens.
+// Some East Asian terminals draw box-drawing characters two columns wide. The grid
+// stays aligned there because every line has exactly five of them. So the
+// horizontal borders must use ASCII hyphens, and not the box-drawing line.
 var (
 	boxGrid = gridGlyphs{
 		top:    "┌-------┬-------┬-------┬-------┐",
@@ -97,7 +105,7 @@ var (
 const (
 	asciiBorder  = "+-------+-------+-------+-------+"
 	blankCell    = "       "
-	maxGridWidth = minWidth + 5
+	maxGridWidth = minWidth + 5 // when the five box-drawing characters are double width
 )
 
 const (
@@ -109,13 +117,15 @@ const (
 
 // A palette holds the colours of the tiles.
 type palette struct {
-	codes        []string // for the tiles 2, 4, 8 and so on; the list repeats if it is too short
+	codes        []string // escape codes for the tiles 2, 4, 8 and so on; reused from the start if too few
 	marksNewTile bool     // the number of the newest tile is bold and underlined
 }
 
-// These colours come from the part of the 256 that themes leave alone.
+// black and white are indexes into the terminal's 256 colours.
 const black, white = 16, 231
 
+// fullPalette is for terminals with 256 colours. It avoids colours 0 to 15, because
+// terminal themes change those.
 var fullPalette = &palette{marksNewTile: true, codes: []string{
 	colorCode(black, 252), colorCode(black, 222), colorCode(black, 208), colorCode(white, 160), // 2 to 16
 	colorCode(black, 218), colorCode(white, 127), colorCode(black, 147), colorCode(white, 26), // 32 to 256
@@ -124,35 +134,39 @@ var fullPalette = &palette{marksNewTile: true, codes: []string{
 	colorCode(black, 201),
 }}
 
-// The Linux console has seven backgrounds besides black. Here they are white,
-// blue, green, red, cyan, magenta and yellow, under black or bold white.
-// The newest tile is not marked, because that console shows underline as a colour.
+// basicPalette is for the Linux console, which has only seven background colours
+// besides black. In order, they are white, blue, green, red, cyan, magenta and
+// yellow, each with black or bold white text. The newest tile is not marked,
+// because that console shows underline as a change of colour.
 var basicPalette = &palette{codes: []string{
 	"\x1b[30;47m", "\x1b[1;37;44m", "\x1b[30;42m", "\x1b[1;37;41m", "\x1b[30;46m", "\x1b[1;37;45m", "\x1b[1;37;43m",
 }}
 
+// colorCode returns the escape code that sets the text and background colours.
 func colorCode(text, background int) string {
 	return fmt.Sprintf("\x1b[38;5;%d;48;5;%dm", text, background)
 }
 
+// code returns the escape code that sets the colours of a tile.
 func (p *palette) code(tile int) string {
 	return p.codes[bits.TrailingZeros(uint(tile/2))%len(p.codes)]
 }
 
-// A renderer appends each frame to the same buffer, so a frame is good until
-// the next is made.
+// A renderer turns views into text for the terminal. It reuses one buffer, so the
+// bytes that a method returns are valid only until the next call.
 type renderer struct {
 	style
-	frame     []byte
-	lineEnd   string
-	width     int // of the window
-	linesLeft int // lines left in it, less those kept for urgent rows
+	frame     []byte // the output so far
+	lineEnd   string // what to write at the end of a line
+	width     int    // the width of the window, in columns
+	linesLeft int    // lines of the window that are neither used nor reserved
 }
 
-// screenFrame returns the codes and text that draw v over the previous frame.
+// screenFrame returns a frame for full-screen mode, which draws v over the previous
+// frame.
 func (r *renderer) screenFrame(v view, window windowSize) []byte {
 	r.begin(window, eraseLine+"\r\n")
-	r.print(resetColor, cursorHome) // whatever colours another program left on
+	r.print(resetColor, cursorHome) // another program may have left a colour on
 	if window.tooSmall() {
 		r.row(r.translate(msgTooSmall.with(minWidth, minHeight)))
 	} else {
@@ -166,13 +180,14 @@ func (r *renderer) screenFrame(v view, window windowSize) []byte {
 		r.ruleSetName(v.game)
 	}
 	if r.linesLeft == 0 {
-		return bytes.TrimSuffix(r.frame, []byte("\r\n")) // a new line here would scroll
+		return bytes.TrimSuffix(r.frame, []byte("\r\n")) // a line break on the last line would scroll the window
 	}
 	r.print(eraseScreen)
 	return r.frame
 }
 
-// plainFrame returns rows 1 to 14, with no cursor codes.
+// plainFrame returns a frame for plain mode. It always has 14 lines, and no codes
+// that move the cursor.
 func (r *renderer) plainFrame(v view) []byte {
 	r.beginPlain()
 	r.grid(v.game.board, nowhere)
@@ -182,7 +197,8 @@ func (r *renderer) plainFrame(v view) []byte {
 	return r.frame
 }
 
-// plainNotices returns what a player must be told that no plain frame shows.
+// plainNotices returns the notices and the help line for the C key. They do not fit
+// into the 14 lines of a plain frame, so the caller prints them separately.
 func (r *renderer) plainNotices(v view) []byte {
 	r.beginPlain()
 	r.notices(v)
@@ -190,7 +206,7 @@ func (r *renderer) plainNotices(v view) []byte {
 	return r.frame
 }
 
-// finalBoard returns the board that stays behind when the full screen is given back.
+// finalBoard returns the board and statistics to print when the program exits.
 func (r *renderer) finalBoard(v view) []byte {
 	r.beginPlain()
 	r.grid(v.game.board, nowhere)
@@ -199,7 +215,8 @@ func (r *renderer) finalBoard(v view) []byte {
 	return r.frame
 }
 
-// rulesAndSeed returns all that it takes to deal the game again.
+// rulesAndSeed returns the lines that tell the player how to start the same game
+// again.
 func (r *renderer) rulesAndSeed(g *game) []byte {
 	r.beginPlain()
 	r.ruleSetName(g)
@@ -207,7 +224,7 @@ func (r *renderer) rulesAndSeed(g *game) []byte {
 	return r.frame
 }
 
-// grid draws rows 1 to 9, and marks the tile at newest.
+// grid draws the board, and marks the tile at newTile as the newest.
 func (r *renderer) grid(b board, newTile location) {
 	glyphs := boxGrid
 	if r.ascii {
@@ -244,26 +261,28 @@ func (r *renderer) cell(tile int, isNew bool) {
 	}
 }
 
-// statistics draws rows 10 to 12. The original's score is its largest tile.
+// statistics draws the three rows below the grid. As in the original, the score is
+// the largest tile.
 func (r *renderer) statistics(g *game) {
 	r.rowf(msgScore, g.board.largestTile())
 	r.rowf(msgMoves, g.moves)
 	r.rowf(msgEmptyCells, g.board.emptyCells())
 }
 
-// highlightedMessage draws row 13 for the full screen.
+// highlightedMessage draws the view's message, in reverse video if colour is on. If
+// there is no message, it draws an empty row.
 func (r *renderer) highlightedMessage(v view) {
 	text, color := r.translate(v.message()), ""
 	if text != "" && r.colors != nil {
 		color = reverseVideo
 	}
 	if v.messageMustShow() {
-		r.linesLeft++ // the line that was kept for it
+		r.linesLeft++ // use the line that was reserved for the message
 	}
 	r.coloredRow(color, text)
 }
 
-// points draws row 14.
+// points draws the merge points, and the best score if saving is on.
 func (r *renderer) points(v view) {
 	if v.savingOn {
 		r.rowf(msgPointsAndBest, v.game.points, v.bestScore)
@@ -275,7 +294,7 @@ func (r *renderer) points(v view) {
 func (r *renderer) notices(v view) {
 	asciiOnly := r.ascii && r.language == english
 	if v.saveErr != nil {
-		r.linesLeft++ // the line that was kept for it
+		r.linesLeft++ // use the line that was reserved for "Not saved"
 		r.row(printable(r.translate(msgNotSaved.with(causeOf(v.saveErr))), asciiOnly))
 	}
 	for _, notice := range v.notices {
@@ -283,7 +302,7 @@ func (r *renderer) notices(v view) {
 	}
 }
 
-// help draws the keys that act now.
+// help draws the key help. It lists only the keys that would do something now.
 func (r *renderer) help(v view) {
 	switch {
 	case v.askingRestart:
@@ -314,6 +333,7 @@ func (r *renderer) ruleSetName(g *game) {
 	}
 }
 
+// begin empties the buffer to start a new frame.
 func (r *renderer) begin(window windowSize, lineEnd string) {
 	r.frame, r.lineEnd = r.frame[:0], lineEnd
 	r.width, r.linesLeft = cmp.Or(window.width, unlimited), cmp.Or(window.height, unlimited)
@@ -325,7 +345,8 @@ func (r *renderer) row(text string) { r.coloredRow("", text) }
 
 func (r *renderer) rowf(format phrase, args ...any) { r.row(fmt.Sprintf(r.translate(format), args...)) }
 
-// coloredRow draws text below the grid, folded to the window, as far as there is room.
+// coloredRow draws one row of text, wrapping it if the window is too narrow. Any
+// part that falls below the bottom of the window is dropped.
 func (r *renderer) coloredRow(color, text string) {
 	for r.linesLeft > 0 {
 		head, rest := wrap(text, r.width)
@@ -337,20 +358,24 @@ func (r *renderer) coloredRow(color, text string) {
 	}
 }
 
-// line draws a line that takes at most so many columns.
+// line draws text on a single line. columns is the greatest width that the text can
+// have on the screen.
 func (r *renderer) line(columns int, color, text string) {
 	lineEnd := r.beginLine(columns)
 	r.printColored(color, text)
 	r.print(lineEnd)
 }
 
-// beginLine returns what must end the line.
+// beginLine starts a line of text that is at most columns wide, and returns what
+// the caller must write after the text.
 func (r *renderer) beginLine(columns int) (lineEnd string) {
 	r.linesLeft--
 	if columns < r.width {
 		return r.lineEnd
 	}
-	r.print(eraseLine) // after a glyph in the last column, it would erase that glyph
+	// The text may reach the last column, and then eraseLine after it would erase
+	// its last character. So erase the old line first.
+	r.print(eraseLine)
 	return "\r\n"
 }
 

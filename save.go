@@ -21,23 +21,29 @@ const (
 	maxFileSize = 10 << 20
 )
 
-// A gameFile is the file that holds a game, as this process last saw it.
+// A gameFile is the file of one saved game, as this process last saw it.
 //
-// Any number of copies of the program can share a folder without locks. Each
-// appends only to a file that it made, removes a file only once its game is
-// stored under another name, and writes its game whole if its own file has gone.
-// So a game that another copy took on lives in that copy's log alone, until the
-// first copy's next move.
+// Several go2048 processes can use the same folder without locks, because each
+// follows three rules:
+//
+//   - It appends only to a file that it created. To continue any other game, it
+//     writes a new file and then removes the previous one.
+//   - It removes a file only after that file's moves are stored under another name.
+//   - If its own file has gone, it writes the whole game to a new file.
+//
+// So if process B continues a game that process A has open, only B has a file for
+// it. If A then makes another move, A writes a new file, and both versions are
+// kept.
 type gameFile struct {
 	path         string
-	info         fs.FileInfo
-	savedLetters int      // how much of the game's log it holds
-	createdHere  bool     // made by this process, which may append to it
-	handle       *os.File // kept open, because opening costs more than all the rest of a move
+	info         fs.FileInfo // the result of Stat after the last read or write; nil if there is no file
+	savedLetters int         // how many letters of the game's log the file holds
+	createdHere  bool        // this process created the file, and so may append to it
+	handle       *os.File    // kept open, because opening takes longer than all the rest of a move
 }
 
-// saveIn brings the file up to date with g, and into dir. After a failure the
-// folders hold what they held before, and the next call makes up for it.
+// saveIn saves g in the folder dir, moving its file there if necessary. If it
+// fails, earlier saves are unharmed, and the next call writes the missing moves.
 func (f *gameFile) saveIn(dir string, g *game) error {
 	if dir == "" {
 		return errNoHome
@@ -51,8 +57,9 @@ func (f *gameFile) saveIn(dir string, g *game) error {
 	return f.rewrite(dir, g)
 }
 
-// appendMoves appends what is new in g, if this process made the file. It counts
-// the letters only once it is sure that the file holds them.
+// appendMoves appends the unsaved letters of g's log to the file, if this process
+// created the file. It returns no error. Instead it updates f.savedLetters only
+// when the letters are certainly in the file, and the caller checks that.
 func (f *gameFile) appendMoves(g *game) {
 	if !f.createdHere || f.savedLetters == len(g.log) {
 		return
@@ -63,32 +70,40 @@ func (f *gameFile) appendMoves(g *game) {
 		return
 	}
 	if f.handle == nil {
-		f.handle, _ = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0) // if this fails, so does the write
+		f.handle, _ = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0) // if this fails, the Write below fails too
 	}
 	_, writeErr := f.handle.Write(letters)
-	if runtime.GOOS == "windows" { // where an open file cannot be renamed, and its time is unsure
+	// On Windows an open file cannot be renamed, and its modification time is
+	// reliable only after it is closed.
+	if runtime.GOOS == "windows" {
 		f.close()
 	}
-	now, err := os.Stat(f.path) // again, for another copy may have taken it meanwhile
+	// Check the file again: another process may have renamed it during the write.
+	now, err := os.Stat(f.path)
 	if writeErr == nil && err == nil && os.SameFile(now, f.info) && now.Size() == size {
 		f.info, f.savedLetters = now, len(g.log)
 	}
 }
 
-// rewrite stores g in dir, and only then gives up its former file.
+// rewrite writes all of g to a file in dir. Only after that succeeds does it remove
+// the game's previous file.
 func (f *gameFile) rewrite(dir string, g *game) error {
 	f.close()
-	var modTime time.Time // zero for now
+	// A file's modification time says when its game was last played. If there are
+	// no new moves, the game is only being moved, so it keeps its time.
+	var modTime time.Time
 	if f.savedLetters == len(g.log) {
-		modTime = f.lastPlayed() // moving a game is not playing it
+		modTime = f.lastPlayed()
 	}
 	text := formatSave(g)
 	if len(text) > maxFileSize {
-		g.dropUndoneMoves() // no board has room for that many moves to stand
+		g.dropUndoneMoves() // this is always enough: only undos can make a log that long
 		text, f.createdHere = formatSave(g), false
 	}
 	path := newPath(dir)
-	if f.createdHere && filepath.Dir(f.path) == dir && f.containedIn(g) { // an editor's copy: the game keeps its name
+	// If an editor has saved our file again without adding anything, keep the
+	// file's name.
+	if f.createdHere && filepath.Dir(f.path) == dir && f.containedIn(g) {
 		path = f.path
 	}
 	err := writeAtomically(path, text, modTime)
@@ -103,7 +118,8 @@ func (f *gameFile) rewrite(dir string, g *game) error {
 	return nil
 }
 
-// lastPlayed returns the file's time, or zero if it was never seen.
+// lastPlayed returns the file's modification time, or the zero time if there is no
+// file.
 func (f *gameFile) lastPlayed() time.Time {
 	if f.info == nil {
 		return time.Time{}
@@ -111,12 +127,15 @@ func (f *gameFile) lastPlayed() time.Time {
 	return f.info.ModTime()
 }
 
+// unchanged reports whether the file still exists, just as this process last saw
+// it.
 func (f *gameFile) unchanged() bool {
 	now, err := os.Stat(f.path)
 	return err == nil && os.SameFile(now, f.info) && now.Size() == f.info.Size() && now.ModTime().Equal(f.info.ModTime())
 }
 
-// containedIn reports whether the file holds nothing that g lacks.
+// containedIn reports whether g includes every move in the file, so that removing
+// the file would lose nothing.
 func (f *gameFile) containedIn(g *game) bool {
 	if f.unchanged() {
 		return true
@@ -125,9 +144,13 @@ func (f *gameFile) containedIn(g *game) bool {
 	return err == nil && g.isContinuationOf(saved)
 }
 
-// removeIfContainedIn removes the file unless it has moves that g lacks. Another copy may
-// be appending just now: with the file moved aside first, either that copy finds
-// it gone or this one finds it longer. A failure only leaves a file behind.
+// removeIfContainedIn removes the file, unless it has moves that g does not have.
+// Errors are ignored, because they only leave an extra file.
+//
+// Another process may be appending a move at this moment, so the file is renamed
+// before it is checked. If the move comes before the rename, the check sees it and
+// the file is kept. If it comes after, the other process finds its file gone and
+// saves its game again.
 func (f *gameFile) removeIfContainedIn(g *game) {
 	renamed := gameFile{path: newPath(filepath.Dir(f.path)), info: f.info}
 	err := os.Rename(f.path, renamed.path)
@@ -146,13 +169,18 @@ func (f *gameFile) close() {
 	f.handle = nil
 }
 
-// newPath returns a name that sorts by time, to order games that a coarse clock ties.
+// newPath returns a path for a new saved game in dir. The name starts with the
+// current time, so that games with equal modification times can be sorted by name.
 func newPath(dir string) string {
 	return filepath.Join(dir, fmt.Sprintf("%s-%08x%s", time.Now().Format("20060102-150405.000000"), rand.Uint32(), gameSuffix))
 }
 
-// writeAtomically makes a file that is never seen half written, though kill -9 may
-// leave its draft. It waits for the disk, as the only other copy is about to go.
+// writeAtomically writes text to a temporary file and renames that to path, so path
+// is never half written. A "kill -9" can leave the temporary file behind. The data
+// is flushed to disk first, because the caller is about to remove the game's
+// previous file.
+//
+// The file gets modTime as its modification time, unless modTime is zero.
 func writeAtomically(path, text string, modTime time.Time) error {
 	temp, err := openPrivate(path+".tmp", os.O_EXCL)
 	if err != nil {
@@ -161,7 +189,7 @@ func writeAtomically(path, text string, modTime time.Time) error {
 	_, err = temp.WriteString(text)
 	err = cmp.Or(err, flushToDisk(temp), temp.Close())
 	if err == nil {
-		os.Chtimes(temp.Name(), modTime, modTime) // a failure only misdates the game
+		os.Chtimes(temp.Name(), modTime, modTime) // if this fails, the game only shows the wrong date
 		err = os.Rename(temp.Name(), path)
 	}
 	if err != nil {
@@ -170,12 +198,12 @@ func writeAtomically(path, text string, modTime time.Time) error {
 	return err
 }
 
-// syncFile is a variable so that tests can make it fail. Opening the file with
-// O_SYNC is no substitute: on macOS that does not flush the drive.
+// syncFile is a variable so that tests can make it fail.
 var syncFile = (*os.File).Sync
 
-// flushToDisk waits until the file's contents are on the disk. Some file systems,
-// such as an SMB share on macOS, cannot do that. Games are still saved there.
+// flushToDisk waits until the file's contents are on the disk. (Opening the file
+// with O_SYNC would not ensure that on macOS.) Some file systems, such as an SMB
+// share on macOS, do not support flushing. That is not treated as an error.
 func flushToDisk(file *os.File) error {
 	err := syncFile(file)
 	if errors.Is(err, errInvalidCall) || errors.Is(err, errors.ErrUnsupported) {
@@ -184,11 +212,11 @@ func flushToDisk(file *os.File) error {
 	return err
 }
 
-// openPrivate opens a file for writing. It makes the file and its folder if
-// need be, private to the user.
+// openPrivate opens a file for writing. It creates the file and its folder if
+// necessary, with access for this user only.
 func openPrivate(path string, flags int) (*os.File, error) {
 	err := os.MkdirAll(filepath.Dir(path), 0o700)
-	if errors.Is(err, syscall.ENOTDIR) { // which Windows words as a path not found
+	if errors.Is(err, syscall.ENOTDIR) { // Windows would describe this as "path not found"
 		return nil, errNotAFolder
 	}
 	if err != nil {
@@ -197,7 +225,9 @@ func openPrivate(path string, flags int) (*os.File, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flags, 0o600)
 }
 
-// readFile refuses what could hang the program or fill its memory.
+// readFile returns the contents of a regular file of at most maxFileSize bytes. It
+// refuses anything else, because a pipe could hang the program and a huge file
+// could fill its memory.
 func readFile(path string) (text string, info fs.FileInfo, err error) {
 	info, err = os.Stat(path)
 	switch {
@@ -224,8 +254,9 @@ func readSave(path string) (*game, gameFile, error) {
 	return g, gameFile{path: path, info: info, savedLetters: len(g.log)}, nil
 }
 
-// fileContinuesSave reports whether path holds the earlier save with any letters
-// added. Comparing the text first spares other games a replay.
+// fileContinuesSave reports whether the file at path is a valid saved game whose
+// text starts with earlier. It compares the text first, so that unrelated games are
+// not replayed.
 func fileContinuesSave(path, earlier string) bool {
 	text, _, _ := readFile(path)
 	if !strings.HasPrefix(text, earlier) {
@@ -235,19 +266,21 @@ func fileContinuesSave(path, earlier string) bool {
 	return err == nil
 }
 
-// formatSave returns g in format 1, which every later release must open. The log
-// comes last, so that playing only appends a letter.
+// formatSave returns the text of g's file, in version 1 of the save format. Every
+// future release must be able to read that version. The moves come last, so that
+// saving a move only appends one letter.
 func formatSave(g *game) string {
 	return fmt.Sprintf("go2048 save 1\nrules %s\nseed %d\nmoves %s", g.rules.name, g.seed, g.log)
 }
 
-// parseSave replays a save. It forgives what editors and power cuts do to a
-// text file, but never guesses at a game.
+// parseSave rebuilds a game by replaying the text of its file. It accepts harmless
+// changes that editors and power cuts make, such as extra white space or NUL bytes
+// at the end. Any other damage is an error.
 func parseSave(text string) (*game, error) {
 	text = strings.ToLower(strings.TrimRightFunc(strings.TrimPrefix(text, "\uFEFF"), isPadding))
 	var program, kind, number, name1, value1, name2, value2, moves string
 	rest := strings.NewReader(text)
-	fmt.Fscan(rest, &program, &kind, &number, &name1, &value1, &name2, &value2, &moves) // a missing word stays empty
+	fmt.Fscan(rest, &program, &kind, &number, &name1, &value1, &name2, &value2, &moves) // if the text is too short, the remaining variables stay empty
 	values := map[string]string{name1: value1, name2: value2}
 	format, _ := strconv.Atoi(number)
 	rules := rulesNamed(values["rules"])
@@ -277,5 +310,6 @@ func parseSave(text string) (*game, error) {
 	return g, nil
 }
 
-// isPadding reports whether an editor or a power cut may leave r around the text.
+// isPadding reports whether r is white space, a byte-order mark or NUL. Editors and
+// power cuts can leave these before or after the real text.
 func isPadding(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == 0 }

@@ -9,29 +9,36 @@ import (
 	"time"
 )
 
-// One habitual arrow must not shut C off, nor a stray C swap a game in full play.
+// browseMoveLimit is the number of moves after which the C key, which browses the
+// saved games, stops working. There is a limit so that pressing C by accident
+// cannot switch games in the middle of play. It is more than 1 because people often
+// press an arrow or two by habit before they press C.
 const browseMoveLimit = 5
 
-// A openGame is a game, and what this run of the program has done with it.
+// An openGame is a game in memory, together with its file and a record of what the
+// player has done with it since it was started or loaded.
 type openGame struct {
 	game         *game
 	file         gameFile
-	browser      *browser // that brought the game into view; nil for a new game
-	played       bool     // by a move or an undo
-	movesThisRun int      // in this run, with undone ones
-	saveErr      error
+	browser      *browser // the browser that loaded the game; nil if it was started in this run
+	played       bool     // the player has made a move or an undo
+	movesThisRun int      // moves made, including those that were undone
+	saveErr      error    // why the last save failed; nil if it did not fail
 }
 
+// wasLoaded reports whether the game was loaded from a file, by the C key or by
+// -continue. Otherwise it was started as a new game in this run.
 func (g openGame) wasLoaded() bool { return g.browser != nil }
 
-// A session is one run of the program: the game in view, and what becomes of it.
+// A session is one run of the program. It holds the current game, which is the one
+// on the screen, and decides when to save it and which game replaces it.
 type session struct {
 	openGame
-	interactive   bool      // a person plays, not a pipe
-	beforeRestart *openGame // the game that R left, until any game is played on
-	rules         *ruleSet  // of a new game; a continued one keeps its own
-	store         *store    // nil where saving is off
-	hasOtherSaves bool      // the store had another game, when last seen
+	interactive   bool      // stdin is a terminal
+	beforeRestart *openGame // the game from before the last restart, kept until the next move or undo; or nil
+	rules         *ruleSet  // the rules for new games; a loaded game keeps its own
+	store         *store    // nil if saving is off
+	hasOtherSaves bool      // at the last check, there was a saved game other than the current one
 	notices       []phrase
 }
 
@@ -47,7 +54,7 @@ func newSession(opts options) *session {
 	return s
 }
 
-// switchTo brings a game into view by any way but C.
+// switchTo makes next the current game, and checks whether any other game is saved.
 func (s *session) switchTo(next openGame) {
 	s.openGame = next
 	s.hasOtherSaves = s.store != nil && s.store.hasGameBesides(s.file.path)
@@ -61,7 +68,7 @@ func (s *session) view() view {
 	return v
 }
 
-// restartPrompt returns the view that asks before a restart.
+// restartPrompt returns the view that asks the player to confirm a restart.
 func (s *session) restartPrompt() view {
 	v := s.view()
 	v.askingRestart = true
@@ -87,18 +94,24 @@ func (s *session) undo() {
 	}
 }
 
-// afterChange follows each move and undo, before any frame shows it.
+// afterChange saves the game after a move or an undo, and drops the notices and the
+// chance to undo a restart. It runs before the next frame is drawn, so a move is
+// saved before the player sees it.
 func (s *session) afterChange() {
 	s.played, s.beforeRestart, s.notices = true, nil, nil
 	s.save()
 }
 
+// restart archives the current game and starts a new one.
 func (s *session) restart() {
 	s.notices = nil
 	if s.shouldSave() {
 		s.archive()
 	}
-	if len(s.game.log) > 0 || s.beforeRestart == nil { // a second R must not bury the game that the first left
+	// Remember the current game, so that the U key can bring it back. After two
+	// restarts in a row, keep the first game and not the unplayed board between
+	// them.
+	if len(s.game.log) > 0 || s.beforeRestart == nil {
 		previous := s.openGame
 		s.beforeRestart = &previous
 	}
@@ -108,7 +121,9 @@ func (s *session) restart() {
 	s.switchTo(openGame{game: newGame(s.rules, rand.Uint64())})
 }
 
-// canUndoRestart is false in a pipe, where a bot's U on an opening does nothing.
+// canUndoRestart reports whether the U key would bring back the game from before a
+// restart. It is always false for piped input, so that bots can rely on U to undo
+// only moves.
 func (s *session) canUndoRestart() bool {
 	return s.interactive && s.beforeRestart != nil && !s.wasLoaded()
 }
@@ -119,10 +134,11 @@ func (s *session) undoRestart() {
 	s.save()
 }
 
-// shouldSave is false of an untouched game: nothing is written before the first move.
+// shouldSave reports whether the current game belongs in a file: saving is on, and
+// at least one move has been made.
 func (s *session) shouldSave() bool { return s.store != nil && len(s.game.log) > 0 }
 
-// save stores the game in view where it belongs.
+// save writes the current game to the save folder, or archives it if it has ended.
 func (s *session) save() {
 	switch {
 	case !s.shouldSave():
@@ -133,24 +149,30 @@ func (s *session) save() {
 	}
 }
 
-// archive moves the game in view to the old games, or failing that keeps it
-// among the unfinished ones.
+// archive moves the current game to the "old" subfolder, which holds ended and
+// discarded games. If that fails, it saves the game in the main save folder
+// instead.
 func (s *session) archive() {
 	moveErr := s.file.saveIn(s.store.oldDir, s.game)
 	s.saveErr = nil
 	if moveErr != nil {
 		s.saveErr = s.file.saveIn(s.store.dir, s.game)
 	}
-	if moveErr != nil && s.saveErr == nil { // this notice implies that the game is safe where it was
+	// "Could not move" suggests that the game is safe, so say it only if that is
+	// true.
+	if moveErr != nil && s.saveErr == nil {
 		s.notices = []phrase{msgNotMoved.with(oldFolder, causeOf(moveErr))}
 	}
 	s.file.close()
 	s.store.saveBestScores(s.game)
 }
 
-// closeGame is the last chance to store the game in view: saving may work again,
-// or its file may have gone. But if another copy has taken the game on, saving
-// would bring back a stale position.
+// closeGame saves the current game once more and closes its file, before the player
+// quits or switches games. The extra save helps if an earlier one failed or the
+// file has been deleted.
+//
+// It is skipped if another go2048 process has continued the game. Saving would then
+// add an outdated version, which would be listed first.
 func (s *session) closeGame() {
 	if s.played && s.store.continuedElsewhere(s.game, &s.file) {
 		s.played, s.saveErr = false, nil
@@ -161,7 +183,8 @@ func (s *session) closeGame() {
 	s.file.close()
 }
 
-// quit returns the last view, which says what became of the game.
+// quit closes the current game and returns the view to print on exit, which says
+// whether the game was saved.
 func (s *session) quit() view {
 	s.notices = nil
 	if s.shouldSave() {
@@ -176,9 +199,11 @@ func (s *session) quit() view {
 	return last
 }
 
+// canBrowse reports whether the C key works at the moment.
 func (s *session) canBrowse() bool { return s.store != nil && s.movesThisRun < browseMoveLimit }
 
-// browseHelp is empty unless C has a game to show.
+// browseHelp returns the help line for the C key, or an empty phrase if that key
+// would not switch to another game.
 func (s *session) browseHelp() phrase {
 	switch {
 	case !s.canBrowse() || s.saveErr != nil:
@@ -191,11 +216,13 @@ func (s *session) browseHelp() phrase {
 	return phrase{}
 }
 
-// showNextGame takes one step in C's round, and says where it has led.
+// showNextGame handles the C key. It switches to the next saved game, and adds a
+// notice that says which game that is. After the last saved game, it switches back
+// to the game that the player started from.
 func (s *session) showNextGame() {
 	s.closeGame()
 	if s.saveErr != nil {
-		return // its moves are nowhere else
+		return // stay on this game, because switching would lose its unsaved moves
 	}
 	if s.store.isNewBest(s.game) {
 		s.store.saveBestScores(s.game)
@@ -228,20 +255,27 @@ func (s *session) showNextGame() {
 	s.notices = append(b.takeNotices(label), s.notices...)
 }
 
-// archiveNewGame moves a new game that C is leaving to the old games. People
-// press an arrow or two by habit before C, and -continue must not open that board.
+// archiveNewGame archives a barely started game when the player leaves it with the
+// C key. Its few moves were probably made by habit. If it stayed among the
+// unfinished games, -continue would open it instead of the game that the player
+// cares about.
 func (s *session) archiveNewGame() {
-	if s.file.unchanged() { // false if there is no file, or if another process has taken it
+	// There is nothing to archive if the game has no file yet, or if another
+	// process has continued it and removed the file.
+	if s.file.unchanged() {
 		s.archive()
-		s.played = false // or leaving the game again would make it unfinished
+		s.played = false // so that closeGame does not move it back out of "old"
 	}
 }
 
-// continueLatest shows the unfinished game that was last played, if there is one.
+// continueLatest handles the -continue flag. It switches to the unfinished game
+// that was played most recently, if there is one.
 func (s *session) continueLatest() {
 	b := newBrowser(s.store, s.openGame)
 	s.openGame = b.next(b.unfinishedCount)
-	for s.wasLoaded() && s.game.ended() { // moved up by hand, or never got to the old games
+	// Skip ended games. One can be in the main save folder if the user moved it
+	// there, or if archiving it failed.
+	for s.wasLoaded() && s.game.ended() {
 		s.openGame = b.next(b.unfinishedCount)
 	}
 	switch {
@@ -254,14 +288,14 @@ func (s *session) continueLatest() {
 	}
 }
 
-// A browser is the games that C goes through: the unfinished ones, the old ones,
-// and then the game that it began with.
+// A browser steps through the saved games, one for each press of the C key: first
+// the unfinished games, then the old ones.
 type browser struct {
-	start           openGame
+	start           openGame // the game that the player started from, shown again after the last saved game
 	games           []listedGame
-	unfinishedCount int      // how many of the games come before the old ones
-	visited         int      // of the game in view, from 1
-	skipped         []phrase // a notice for each file that would not open, since the last report
+	unfinishedCount int      // games[:unfinishedCount] are unfinished, and the rest are old
+	visited         int      // how many of games have been shown or skipped
+	skipped         []phrase // notices about unreadable files, waiting to be shown
 }
 
 func newBrowser(from *store, start openGame) *browser {
@@ -279,8 +313,8 @@ func (b *browser) addFolder(dir string) {
 	b.games = append(b.games, games...)
 }
 
-// next opens the next game that it can, up to the last place given, and leaves
-// the files as they are. After that comes the game that the round began with.
+// next loads the next readable game from b.games[:limit]. If none is left, it
+// returns b.start. It does not change any file.
 func (b *browser) next(limit int) openGame {
 	for b.visited < limit {
 		path := b.games[b.visited].path
@@ -294,21 +328,25 @@ func (b *browser) next(limit int) openGame {
 	return b.start
 }
 
-// noteSkipped has no word for a file that is gone: another copy has taken it on.
+// noteSkipped adds a notice that path could not be read, unless err is nil. A
+// missing file gets no notice: that is normal when another process has continued
+// its game.
 func (b *browser) noteSkipped(path string, err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		b.skipped = append(b.skipped, msgSkipped.with(filepath.Base(path), causeOf(err)))
 	}
 }
 
-// takeNotices returns the notices of a step: where it has led, and what it skipped.
+// takeNotices returns label followed by the notices about skipped files, and clears
+// those notices.
 func (b *browser) takeNotices(label phrase) []phrase {
 	notices := append([]phrase{label}, b.skipped...)
 	b.skipped = nil
 	return notices
 }
 
-// label says where in the round the game in view stands, and when it was played.
+// label returns a notice such as "Saved game 2 of 16, 2026-12-24 21:07" for the
+// game that was just loaded.
 func (b *browser) label(lastPlayed time.Time) phrase {
 	date := lastPlayed.Format("2006-01-02 15:04")
 	if b.visited <= b.unfinishedCount {

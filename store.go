@@ -17,14 +17,16 @@ const (
 	bestFileName = "best"
 )
 
-// A store is a folder with a file for each unfinished game, the ended and
-// discarded ones in a subfolder, and the bests.
+// A store is the save folder. It contains one file for each unfinished game, a
+// subfolder for ended and discarded games, and a file of best scores. A best score
+// is the highest merge points reached under one rule set.
 type store struct {
-	dir, oldDir string // "" if there is no home folder
+	dir, oldDir string // both "" if the user has no home folder
 	bestScores  map[*ruleSet]int
 }
 
-// openStore writes nothing: that waits for the first move.
+// openStore returns the store in dir, with its best scores read. It does not create
+// the folder, because nothing is written before the first move.
 func openStore(dir string) *store {
 	s := &store{dir: dir}
 	if dir != "" {
@@ -34,25 +36,25 @@ func openStore(dir string) *store {
 	return s
 }
 
-// A listedGame is a file that has a game's name. It may be gone by the time
-// that it is opened.
+// A listedGame is a saved game that was found in a folder but has not been read.
+// Its file may be gone by the time it is opened.
 type listedGame struct {
 	path       string
 	lastPlayed time.Time
 }
 
-// listGames returns the games in a folder, the last played first.
+// listGames returns the games in a folder, most recently played first.
 func listGames(dir string) (games []listedGame, err error) {
 	folder, err := openFolder(dir)
 	if err != nil {
 		return nil, err
 	}
 	defer folder.Close()
-	files, err := folder.Readdir(-1) // which leaves out a file that vanishes meanwhile
+	files, err := folder.Readdir(-1) // Readdir skips a file that is removed during the listing
 	games = make([]listedGame, 0, len(files))
 	for _, file := range files {
 		if isGameName(file.Name()) {
-			path := dir + string(filepath.Separator) + file.Name() // Join would clean dir again for every game
+			path := dir + string(filepath.Separator) + file.Name() // faster than filepath.Join, which cleans dir every time
 			games = append(games, listedGame{path, file.ModTime()})
 		}
 	}
@@ -60,7 +62,9 @@ func listGames(dir string) (games []listedGame, err error) {
 	return games, err
 }
 
-// latestFirst goes by the names where a coarse clock ties two games.
+// latestFirst sorts the most recently played game first. File times can be equal if
+// the clock is coarse. Then it compares the file names, which start with the time
+// of creation.
 func latestFirst(a, b listedGame) int {
 	if order := b.lastPlayed.Compare(a.lastPlayed); order != 0 {
 		return order
@@ -68,12 +72,13 @@ func latestFirst(a, b listedGame) int {
 	return strings.Compare(b.path, a.path)
 }
 
-// hasGameBesides reports whether there is any game but the one at path.
+// hasGameBesides reports whether the store has a game other than the one at path.
 func (s *store) hasGameBesides(path string) bool {
 	return folderHasGameBesides(s.dir, path) || folderHasGameBesides(s.oldDir, path)
 }
 
-// folderHasGameBesides stops at the first, so that start-up does not slow down as games pile up.
+// folderHasGameBesides reports whether dir has a game other than the one at path.
+// It stops at the first one, so that start-up stays fast with thousands of games.
 func folderHasGameBesides(dir, path string) bool {
 	folder, err := openFolder(dir)
 	if err != nil {
@@ -92,8 +97,9 @@ func folderHasGameBesides(dir, path string) bool {
 	return false
 }
 
-// openFolder looks first: opening a named pipe would hang, and Windows would
-// call a file in the folder's place missing.
+// openFolder opens dir after checking that it really is a folder. Without the
+// check, opening a named pipe would hang, and on Windows an ordinary file would
+// give a misleading "not found" error.
 func openFolder(dir string) (*os.File, error) {
 	info, err := os.Stat(dir)
 	if err != nil {
@@ -105,12 +111,15 @@ func openFolder(dir string) (*os.File, error) {
 	return os.Open(dir)
 }
 
-// isGameName leaves out the files that macOS and editors put beside others.
+// isGameName reports whether name is the name of a saved game. Names that start
+// with a dot are excluded, because macOS and editors create such files next to real
+// ones.
 func isGameName(name string) bool {
 	return strings.HasSuffix(name, gameSuffix) && !strings.HasPrefix(name, ".")
 }
 
-// continuedElsewhere reports whether another copy has continued g in a file of its own.
+// continuedElsewhere reports whether another go2048 process has continued g. That
+// is so if g's file f is gone or changed, and a newer file holds all of g's moves.
 func (s *store) continuedElsewhere(g *game, f *gameFile) bool {
 	if f.savedLetters != len(g.log) || f.unchanged() {
 		return false
@@ -119,12 +128,13 @@ func (s *store) continuedElsewhere(g *game, f *gameFile) bool {
 	old, _ := listGames(s.oldDir)
 	text := formatSave(g)
 	return slices.ContainsFunc(append(unfinished, old...), func(other listedGame) bool {
-		playedSince := !other.lastPlayed.Before(f.lastPlayed()) // only those are worth opening
+		playedSince := !other.lastPlayed.Before(f.lastPlayed()) // an older file cannot be a continuation, so do not read it
 		return playedSince && other.path != f.path && fileContinuesSave(other.path, text)
 	})
 }
 
-// readBestScores takes the maximum for each rule set from lines such as "web 5120".
+// readBestScores reads the file of best scores, which has lines such as "web 5120".
+// If a rule set has several lines, the highest number counts.
 func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
 	scores = map[*ruleSet]int{}
 	if s.dir == "" {
@@ -144,8 +154,12 @@ func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
 	return scores, err
 }
 
-// saveBestScores appends each best that the file lacks, so no copy lowers another's.
-// A failure goes unreported: opening a game restores its points.
+// saveBestScores updates the best scores with g, and appends a line for each one
+// that is higher than the file's. The file is only ever appended to, so one process
+// cannot lower the score of another.
+//
+// Errors are ignored. The points are also in the saved game, and count again when
+// that game is next opened.
 func (s *store) saveBestScores(g *game) {
 	s.bestScores[g.rules] = s.bestScore(g)
 	stored, err := s.readBestScores()
@@ -165,11 +179,12 @@ func (s *store) appendBestScore(rules *ruleSet, points int) {
 		return
 	}
 	defer file.Close()
-	// The line break comes first, to close a line that a full disk cut short.
+	// Start with a line break, in case a full disk left the previous line
+	// unfinished.
 	fmt.Fprintf(file, "\n%s %d", rules.name, points)
 }
 
 func (s *store) bestScore(g *game) int { return max(s.bestScores[g.rules], g.highestPoints) }
 
-// isNewBest reports whether g has more points than any game that was kept.
+// isNewBest reports whether g has beaten the best score for its rule set.
 func (s *store) isNewBest(g *game) bool { return g.highestPoints > s.bestScores[g.rules] }

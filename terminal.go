@@ -14,15 +14,21 @@ import (
 )
 
 const (
-	// On the alternate screen most terminals turn the wheel into arrows, and
-	// kitty and tmux ignore the mode that stops it. Mouse reports can be dropped.
+	// These codes turn mouse reporting on and off. The game does not use the mouse.
+	// But without reporting, most terminals send the wheel as arrow keys, which
+	// would play moves. With it, they send mouse reports, which the decoder
+	// discards. (Mode 1007 is meant to stop those arrows, but kitty and tmux ignore
+	// it.)
 	enableMouseReports, disableMouseReports = "\x1b[?1000h\x1b[?1006h", "\x1b[?1006l\x1b[?1000l"
 
-	// The alternate screen, a hidden cursor and bracketed paste. Colours are
-	// reset first, or xterm would fill the screen with them and bring them back.
+	// enterFullScreen switches to the alternate screen, hides the cursor and asks
+	// the terminal to mark pasted text. It resets the colours first. Otherwise
+	// xterm would fill the screen with any colour left on, and restore it on exit.
 	enterFullScreen = resetColor + "\x1b[?1049h\x1b[?25l\x1b[?2004h"
-	// The Linux console and vt220 may have no alternate screen. Erasing first
-	// keeps the board from standing there twice.
+
+	// leaveFullScreen undoes the codes above. It erases the screen first, because
+	// the Linux console and vt220 may have no alternate screen. There the last
+	// frame would stay visible above the board that is printed on exit.
 	leaveFullScreen = disableMouseReports + cursorHome + eraseScreen + "\x1b[?2004l\x1b[?25h\x1b[?1049l"
 )
 
@@ -30,40 +36,44 @@ var stdin, stdout = int(os.Stdin.Fd()), int(os.Stdout.Fd())
 
 func stdinIsTerminal() bool { return term.IsTerminal(stdin) }
 
-// errQuit ends the program as asked, and is no failure.
+// errQuit means that the player or a signal asked the program to end. It is not a
+// failure.
 var errQuit = errors.New("quit")
 
-// An event is the end of a wait. A zero event only calls for a look at the window.
+// An event is the result of waiting for input. An event with no field set means
+// only that the window may have been resized.
 type event struct {
 	input    []byte
-	timedOut bool // the time ran out
-	resumed  bool // the program was stopped, and a shell may have had the terminal
+	timedOut bool // nothing arrived within the time limit
+	resumed  bool // the program was suspended and is running again (SIGCONT)
 	err      error
 }
 
-// A terminal is the program's stdin, stdout and signals, whatever they lead to.
+// A terminal reads keys from stdin, draws frames on stdout and handles signals. It
+// is also used when stdin or stdout is a pipe or a file.
 type terminal struct {
 	interactive bool  // stdin is a terminal
-	fullScreen  bool  // so is stdout: frames overwrite each other, and don't follow on
-	err         error // why play must end. From then on every key is keyQuit, and nothing is drawn
+	fullScreen  bool  // stdin and stdout are both terminals, so frames replace each other
+	err         error // why the program must end; once it is set, nextKey returns keyQuit and no frame is drawn
 
-	savedModes     atomic.Pointer[term.State] // the modes that the program found
-	inRawMode      bool                       // they are changed just now
-	restoreConsole func()
+	savedModes     atomic.Pointer[term.State] // the terminal's settings before raw mode, to restore on exit
+	inRawMode      bool
+	restoreConsole func() // undoes setUpConsole
 
 	listener           *listener
-	pendingKeys        []key
-	awaitingFirstInput bool // stdin is no terminal, and no byte has come from it
+	pendingKeys        []key // decoded, but not yet returned by nextKey
+	awaitingFirstInput bool  // stdin is not a terminal, and nothing has been read from it yet
 	decoder            decoder
-	lastStrayText      time.Time // when a character last meant nothing to the game
+	lastStrayText      time.Time // when the player last typed a character that is not a game key
 
 	renderer    renderer
-	view        view
+	view        view // the view most recently passed to draw
 	window      windowSize
-	needsRedraw bool // the full screen does not show the view yet
-	boardHidden bool // the window was too small when the unread keys were pressed
+	needsRedraw bool // in full-screen mode, the screen does not show view yet
+	boardHidden bool // the window was too small for the board when pendingKeys were typed
 }
 
+// openTerminal prepares stdin and stdout for the game. The caller must call close.
 func openTerminal(opts options) (t *terminal, err error) {
 	restoreConsole, supportsEscapeCodes := setUpConsole()
 	stdoutIsScreen := term.IsTerminal(stdout) && supportsEscapeCodes && os.Getenv("TERM") != "dumb"
@@ -83,8 +93,10 @@ func openTerminal(opts options) (t *terminal, err error) {
 	return t, nil
 }
 
-// enterRawMode makes stdin deliver each key at once, unechoed, and takes over
-// the screen. It is called again whenever a shell may have had the terminal.
+// enterRawMode puts stdin into raw mode, in which keys arrive at once and are not
+// echoed. In full-screen mode it also switches to the alternate screen. It is
+// called again after the program was suspended, because the shell may have changed
+// the terminal's settings.
 func (t *terminal) enterRawMode() error {
 	if !t.interactive {
 		return nil
@@ -102,15 +114,17 @@ func (t *terminal) enterRawMode() error {
 		t.write(os.Stdout, []byte(enterFullScreen))
 		t.measureWindow()
 	}
-	if t.fullScreen && !underGNUScreen() { // which holds a lone Esc back while the mouse is taken
+	// With mouse reporting on, GNU Screen delays the Esc key until the next key
+	// press.
+	if t.fullScreen && !underGNUScreen() {
 		t.write(os.Stdout, []byte(enableMouseReports))
 	}
 	t.inRawMode, t.needsRedraw = true, t.fullScreen
 	return nil
 }
 
-// restore undoes enterRawMode. It fails only if the terminal has gone, and
-// then there is nobody to tell.
+// restore undoes enterRawMode. It returns no error: it can fail only if the
+// terminal has been closed, and then there is nowhere to show one.
 func (t *terminal) restore() {
 	if !t.inRawMode {
 		return
@@ -128,13 +142,16 @@ func (t *terminal) restoreModes() {
 	}
 }
 
-// scheduleForcedExit follows a quit signal. The loop ends well before it, unless it is
-// stuck on the disk or in a write that nobody reads. Then a new best waits
-// until its game is opened.
+// scheduleForcedExit makes sure that the program exits about a second after a
+// signal such as SIGTERM. Normally the main loop ends long before that. But it can
+// be stuck, waiting for the disk or writing output that nobody reads.
+//
+// A forced exit does not write a new best score. That score is recovered when its
+// game is next opened.
 func (t *terminal) scheduleForcedExit() {
 	time.AfterFunc(time.Second, func() {
 		if t.fullScreen && !inBackground() {
-			go os.Stdout.WriteString(leaveFullScreen) // this write may be stuck too
+			go os.Stdout.WriteString(leaveFullScreen) // in a goroutine, because this write may block too
 			time.Sleep(100 * time.Millisecond)
 		}
 		t.restoreModes()
@@ -143,14 +160,15 @@ func (t *terminal) scheduleForcedExit() {
 	})
 }
 
-// printFinalBoard gives the screen back, with the final board beneath the shell's text.
+// printFinalBoard restores the terminal, and prints the last board, the seed and
+// any notices where they stay visible after the program exits.
 func (t *terminal) printFinalBoard(v view) {
 	t.restore()
 	if t.fullScreen {
 		t.write(os.Stdout, t.renderer.finalBoard(v))
 		t.write(os.Stdout, t.renderer.rulesAndSeed(v.game))
 	} else if t.interactive {
-		t.write(os.Stderr, t.renderer.rulesAndSeed(v.game)) // stdout has frames alone
+		t.write(os.Stderr, t.renderer.rulesAndSeed(v.game)) // in plain mode, stdout carries only frames
 	}
 	t.write(os.Stderr, t.renderer.plainNotices(v))
 }
@@ -161,7 +179,8 @@ func (t *terminal) close() {
 	t.restoreConsole()
 }
 
-// suspend hands the terminal to the shell until the program is continued.
+// suspend handles Ctrl-Z. It restores the terminal and stops the program, and
+// returns when the shell resumes it.
 func (t *terminal) suspend() {
 	if t.interactive && hasJobControl {
 		t.restore()
@@ -172,7 +191,7 @@ func (t *terminal) suspend() {
 	}
 }
 
-// nextKey waits for a key that the game should act on.
+// nextKey waits for the next key that the game should act on.
 func (t *terminal) nextKey() key {
 	for t.err == nil {
 		k, now := t.step(), time.Now()
@@ -182,7 +201,9 @@ func (t *terminal) nextKey() key {
 		case t.blockedByStrayText(k, now):
 		case !t.boardHidden:
 			return k
-		// A board that the player cannot see takes no keys, and no answer.
+		// From here on, the window is too small to show the board. Only quitting
+		// and suspending work, so that the player cannot change a game without
+		// seeing it.
 		case k == keyQuit:
 			t.recordError(errQuit)
 		case k == keySuspend:
@@ -194,21 +215,24 @@ func (t *terminal) nextKey() key {
 	return keyQuit
 }
 
-// noteStrayText notes a character that means nothing to the game, as Y does unasked.
+// noteStrayText records the time if k is stray text: a printable character that is
+// not a game key. That includes Y, but not an answer to the restart prompt.
 func (t *terminal) noteStrayText(k key, now time.Time) {
 	if t.fullScreen && !t.view.askingRestart && (k == keyText || k == keyYes) {
 		t.lastStrayText = now
 	}
 }
 
-// blockedByStrayText is true of R and C for a second after such a character, so that
-// words meant for another window do not swap the game.
+// blockedByStrayText reports whether k must be ignored. The R and C keys are
+// ignored for one second after stray text, so that words meant for another window
+// do not restart or switch the game.
 func (t *terminal) blockedByStrayText(k key, now time.Time) bool {
 	return (k == keyRestart || k == keyNextGame) && now.Sub(t.lastStrayText) < time.Second
 }
 
-// step takes one step toward a key. It draws only when no input is left, so
-// that a burst of keys shares one frame.
+// step does one piece of work for nextKey: it returns a pending key, redraws the
+// screen, or waits for input. It returns noKey if it has no key yet. Pending keys
+// come first, so a burst of keys causes only one redraw.
 func (t *terminal) step() (k key) {
 	switch {
 	case len(t.pendingKeys) > 0:
@@ -224,7 +248,9 @@ func (t *terminal) step() (k key) {
 	return k
 }
 
-// waitForEvent takes in the next event, and returns the key that a silence completes.
+// waitForEvent waits for input, a signal or the decoder's timeout. Keys in the
+// input go to t.pendingKeys. It returns noKey, unless the timeout completes a key
+// such as Esc.
 func (t *terminal) waitForEvent() key {
 	wasHidden := t.window.tooSmall()
 	e := t.listener.wait(t.decoder.timeout())
@@ -240,16 +266,17 @@ func (t *terminal) waitForEvent() key {
 	return noKey
 }
 
-// warnIfNoInput waits for the first byte of a pipe. A bot sends one at once. If none
-// comes, a person may be there, in an IDE or behind ssh, who needs to know why
-// keys do nothing.
+// warnIfNoInput waits for the first input when stdin is not a terminal. It prints a
+// hint if none comes within two seconds, or if the input is empty. A bot sends its
+// first key at once, so the user is probably a person, in an IDE or using ssh
+// without -t, who needs to know why keys do nothing.
 func (t *terminal) warnIfNoInput() {
 	e := t.listener.wait(2 * time.Second)
 	t.recordError(e.err)
 	t.pendingKeys = t.decoder.decode(e.input)
 	nothingCame := e.timedOut || isClosed(e.err)
 	if nothingCame {
-		fmt.Fprintln(os.Stderr, t.renderer.translate(msgNoTerminal)) // not t.write: a failure here must not end play
+		fmt.Fprintln(os.Stderr, t.renderer.translate(msgNoTerminal)) // t.write would end the game if this failed
 	}
 	t.awaitingFirstInput = len(e.input) == 0 && !nothingCame
 }
@@ -257,13 +284,14 @@ func (t *terminal) warnIfNoInput() {
 func (t *terminal) measureWindow() {
 	if t.fullScreen {
 		before := t.window
-		t.window.width, t.window.height, _ = term.GetSize(stdout) // zero, for unknown, on failure
+		t.window.width, t.window.height, _ = term.GetSize(stdout) // on failure the size is zero, which means unknown
 		t.needsRedraw = t.needsRedraw || t.window != before
 	}
 }
 
-// draw shows v: on the full screen before the next wait, and else at once, for
-// a bot counts on a frame for each key.
+// draw shows v. In full-screen mode, the drawing is delayed until all pending keys
+// have been handled. In plain mode it happens at once, because a bot expects one
+// frame for each key.
 func (t *terminal) draw(v view) {
 	t.view, t.needsRedraw = v, t.fullScreen
 	if t.fullScreen || t.err != nil {
@@ -273,8 +301,12 @@ func (t *terminal) draw(v view) {
 	t.write(os.Stderr, t.renderer.plainNotices(v))
 }
 
+// write writes all of text to file. An error is recorded in t.err, which ends the
+// game.
 func (t *terminal) write(file *os.File, text []byte) {
-	if t.inRawMode && !t.fullScreen { // raw mode adds no \r, also for "go2048 | tee"
+	// In raw mode the terminal does not turn \n into \r\n, so do it here. That is
+	// also needed for a pipe that ends at the terminal, as in "go2048 | tee".
+	if t.inRawMode && !t.fullScreen {
 		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
 	}
 	for len(text) > 0 {
@@ -283,11 +315,13 @@ func (t *terminal) write(file *os.File, text []byte) {
 			t.recordError(err)
 			return
 		}
-		// Another program has made the terminal non-blocking, and it is full.
+		// Another program has made the terminal non-blocking, and its buffer is
+		// full. Wait a moment, then write the rest.
 		text = text[n:]
 		time.Sleep(10 * time.Millisecond)
 	}
 }
 
-// recordError keeps the first reason to stop playing. Nil is none.
+// recordError stores err as the reason to end the program, unless there already is
+// one. A nil err changes nothing.
 func (t *terminal) recordError(err error) { t.err = cmp.Or(t.err, err) }

@@ -19,30 +19,36 @@ const (
 	rawModeAdvice = ""
 )
 
-// errInvalidCall is one of the errors that fsync gives on a file system that lacks it.
+// errInvalidCall is one of the errors that File.Sync gives if the file system does
+// not support it.
 const errInvalidCall = unix.EINVAL
 
-// A listener waits for stdin and for signals in one select. Nothing reads
-// ahead, so nothing competes with the shell for keys while suspended.
+// A listener waits for stdin and for signals with a single select call. It has no
+// goroutine reading stdin, so it cannot take keys meant for the shell while the
+// game is suspended.
 type listener struct {
-	signals int // a pipe that carries the number of each signal
+	signals int // the read end of a pipe that receives one byte, the signal's number, for each signal
 	buffer  [4096]byte
 }
 
-// listen calls onQuit when a quit signal comes, whether or not anyone waits.
+// listen starts catching signals. When one asks the program to end, onQuit is
+// called from another goroutine, even if the main loop is busy.
 func listen(onQuit func()) (*listener, error) {
 	var pipe [2]int
 	err := unix.Pipe(pipe[:])
 	if err != nil {
 		return nil, os.NewSyscallError("pipe", err)
 	}
-	signal.Ignore(unix.SIGPIPE) // it would kill the program in raw mode; a write error will do
+	signal.Ignore(unix.SIGPIPE) // SIGPIPE would kill the program without restoring the terminal
 	caught := make(chan os.Signal, 16)
 	signal.Notify(caught, unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT, unix.SIGWINCH, unix.SIGCONT)
 	go func() {
 		for s := range caught {
 			if s != unix.SIGWINCH && s != unix.SIGCONT {
-				signal.Ignore(unix.SIGTTOU) // under "stty tostop", last words from the background would stop the job
+				// With "stty tostop", a background job is stopped when it writes to
+				// the terminal. Do not let that happen when we print the final
+				// board.
+				signal.Ignore(unix.SIGTTOU)
 				onQuit()
 			}
 			unix.Write(pipe[1], []byte{byte(s.(syscall.Signal))})
@@ -51,11 +57,15 @@ func listen(onQuit func()) (*listener, error) {
 	return &listener{signals: pipe[0]}, nil
 }
 
-// wait waits for input or a signal: at most for limit, unless that is 0.
+// wait waits for input or a signal, for at most limit. A limit of 0 means no limit.
 func (l *listener) wait(limit time.Duration) event { return l.waitOn(limit, stdin, l.signals) }
 
-// waitOn uses select because macOS cannot poll a terminal. Select reports input
-// before a timeout, so a program that was held up takes no half arrow for Esc.
+// waitOn is like wait, but watches only the given file descriptors. It uses select
+// because poll does not work with terminals on macOS.
+//
+// If the time is up but input is ready, select reports the input. So even if the
+// program was delayed, it reads the rest of an arrow's sequence and does not
+// mistake the first byte for the Esc key.
 func (l *listener) waitOn(limit time.Duration, files ...int) event {
 	var ready unix.FdSet
 	for _, file := range files {
@@ -78,7 +88,7 @@ func (l *listener) waitOn(limit time.Duration, files ...int) event {
 		return l.readSignal()
 	}
 	n, err = os.Stdin.Read(l.buffer[:])
-	if errors.Is(err, unix.EAGAIN) { // another program made the terminal non-blocking, and read first
+	if errors.Is(err, unix.EAGAIN) { // another program made the terminal non-blocking, and took the input first
 		return event{}
 	}
 	return event{input: l.buffer[:n], err: err}
@@ -96,12 +106,16 @@ func (l *listener) readSignal() event {
 	return event{err: errQuit}
 }
 
-// stopJob stops the whole process group: under "go run" the shell waits for
-// the go tool, and shows no prompt until that has stopped too. SIGTSTP is never
-// caught, because Go would not give its default action back.
+// stopJob suspends the program, and returns when it is resumed. It stops the whole
+// process group, because under "go run" the shell shows no prompt until the go tool
+// has stopped too.
+//
+// The program must never catch SIGTSTP: after signal.Notify, Go does not restore
+// that signal's default action, which is to stop the process.
 func (l *listener) stopJob() error {
 	unix.Kill(0, unix.SIGTSTP)
-	// The stop can come after Kill returns, or never if no shell does job control.
+	// Wait for SIGCONT, because Kill can return before the process has stopped.
+	// Wait only briefly, because without a job-control shell it never stops at all.
 	for {
 		e := l.waitOn(200*time.Millisecond, l.signals)
 		if e.resumed || e.timedOut || e.err != nil {
@@ -110,16 +124,21 @@ func (l *listener) stopJob() error {
 	}
 }
 
-// inBackground reports whether another job has the terminal. Changing its modes
-// then would stop the program before it saw the signal of a "kill %1".
+// inBackground reports whether the program is a background job. A background job
+// must not change the terminal's settings. The system would stop it for trying, and
+// it could then not respond to "kill %1".
 func inBackground() bool {
 	group, err := unix.IoctlGetInt(stdin, unix.TIOCGPGRP)
-	foreground := int32(int64(group) | int64(group)>>32) // a big-endian system fills the upper half
+	// The ioctl writes 32 bits into an int that may have 64. On a big-endian system
+	// they land in the upper half.
+	foreground := int32(int64(group) | int64(group)>>32)
 	own, _ := unix.Getpgid(0)
 	return err == nil && int(foreground) != own
 }
 
-// awaitForeground has to poll: bash's fg sends a running job no signal.
+// awaitForeground waits until the program is the foreground job. It has to check
+// repeatedly, because bash's fg command sends no signal to a job that is already
+// running.
 func (l *listener) awaitForeground() (err error) {
 	for err == nil && inBackground() {
 		err = l.waitOn(50*time.Millisecond, l.signals).err
@@ -127,21 +146,24 @@ func (l *listener) awaitForeground() (err error) {
 	return err
 }
 
-// setUpConsole has nothing to do: Unix terminals obey escape codes as they are.
+// setUpConsole does nothing on Unix, where terminals support escape codes without
+// any set-up.
 func setUpConsole() (restore func(), supportsEscapeCodes bool) { return func() {}, true }
 
-// isClosed reports whether err means that the terminal or pipe has gone.
+// isClosed reports whether err means that the terminal or pipe has been closed.
 func isClosed(err error) bool {
 	return err == io.EOF || errors.Is(err, syscall.EIO) || errors.Is(err, syscall.EPIPE) ||
 		errors.Is(err, syscall.ENXIO) // from a closed terminal on macOS and the BSDs
 }
 
-// systemLocale stands in for a locale that the environment does not name.
+// systemLocale returns the locale to use if no environment variable names one. Unix
+// has no other source for it.
 func systemLocale() string { return "" }
 
-// saveFolder returns "" if the user has no home folder.
+// saveFolder returns the folder for saved games, or "" if the user has no home
+// folder.
 func saveFolder() string {
-	// The XDG specification has a relative path ignored.
+	// The XDG specification says to ignore a relative path.
 	if state := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(state) {
 		return filepath.Join(state, "go2048")
 	}

@@ -16,16 +16,19 @@ import (
 
 const rawModeAdvice = "\nUse Windows Terminal, or turn off \"Use legacy console\" in this window's properties."
 
-// errInvalidCall is one of the errors that File.Sync gives on a file system that cannot flush.
+// errInvalidCall is one of the errors that File.Sync gives if the file system does
+// not support it.
 const errInvalidCall = windows.ERROR_INVALID_FUNCTION
 
-// A listener reads stdin in a goroutine, for Windows cannot wait on a pipe.
+// A listener waits for stdin and for signals. It reads stdin in a goroutine,
+// because Windows cannot wait on a pipe with a timeout.
 type listener struct {
 	events      chan event
-	startReader sync.Once // from the first wait, which follows raw mode
+	startReader sync.Once // starts the goroutine at the first wait, when raw mode is already on
 }
 
-// listen calls onQuit when a quit signal comes, whether or not anyone waits.
+// listen starts catching signals. When one asks the program to end, onQuit is
+// called from another goroutine, even if the main loop is busy.
 func listen(onQuit func()) (*listener, error) {
 	l := &listener{events: make(chan event)}
 	caught := make(chan os.Signal, 1)
@@ -54,13 +57,15 @@ func readPipe() event {
 	return event{input: buffer[:n], err: err}
 }
 
-// wait waits for input or a signal: at most for limit, unless that is 0.
+// wait waits for input or a signal, for at most limit. A limit of 0 means no limit.
 func (l *listener) wait(limit time.Duration) event {
 	l.startReader.Do(func() { go l.read() })
 	if limit == 0 {
 		return <-l.events
 	}
-	// If the program was held up, the reader needs a moment more for the rest of an arrow.
+	// After the limit, wait 10 ms more. If the whole program was delayed, the
+	// reading goroutine needs that time to deliver the rest of an arrow's sequence,
+	// which would otherwise be mistaken for the Esc key.
 	for _, interval := range []time.Duration{limit, 10 * time.Millisecond} {
 		select {
 		case e := <-l.events:
@@ -71,7 +76,8 @@ func (l *listener) wait(limit time.Duration) event {
 	return event{timedOut: true}
 }
 
-// An inputRecord is the console's INPUT_RECORD, with the fields of a key event.
+// An inputRecord has the layout of INPUT_RECORD in the Windows API. Its keyEvent is
+// valid only if kind is keyRecord.
 type inputRecord struct {
 	kind uint16
 	keyEvent
@@ -84,16 +90,18 @@ var (
 	readConsoleInput = kernel32.NewProc("ReadConsoleInputW")
 )
 
-// A consoleReader turns the console's events into the bytes that a terminal
-// would send. os.Stdin.Read would take Ctrl-Z for the end, and tell of no resize.
+// A consoleReader reads the console's events and turns them into the bytes that a
+// terminal would send. os.Stdin.Read is not used, because it treats Ctrl-Z as the
+// end of input and does not report resizing.
 type consoleReader struct {
 	events keyEventTranslator
 }
 
-// read waits for a key or a resize.
+// read waits for a key press or a resize.
 func (c *consoleReader) read() event {
 	for {
-		// Under Wine a read that is pending at exit would swallow the next program's keys.
+		// Read only once input is ready. Under Wine, a read that is still waiting
+		// when the program exits would take keys meant for the next program.
 		windows.WaitForSingleObject(windows.Handle(stdin), windows.INFINITE)
 		var records [128]inputRecord
 		var count uint32
@@ -121,15 +129,16 @@ func (c *consoleReader) translate(records []inputRecord) (input []byte, resized 
 	return input, resized
 }
 
-// Windows has no job control.
+// hasJobControl is false because Windows cannot suspend a program with Ctrl-Z. The
+// three functions below therefore do nothing.
 const hasJobControl = false
 
 func (l *listener) stopJob() error         { return nil }
 func (l *listener) awaitForeground() error { return nil }
 func inBackground() bool                   { return false }
 
-// setUpConsole adds what term.MakeRaw leaves out: resize events, and output
-// that obeys escape codes.
+// setUpConsole turns on two things that term.MakeRaw does not: resize events, and
+// support for escape codes in the output. It returns a function that undoes both.
 func setUpConsole() (restore func(), supportsEscapeCodes bool) {
 	restoreInput, _ := addMode(stdin, windows.ENABLE_WINDOW_INPUT)
 	restoreOutput, supportsEscapeCodes := addMode(stdout, windows.ENABLE_PROCESSED_OUTPUT|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING)
@@ -150,13 +159,14 @@ func addMode(file int, flags uint32) (restore func(), ok bool) {
 	return func() { windows.SetConsoleMode(console, mode) }, err == nil
 }
 
-// isClosed reports whether err means that the console or pipe has gone.
+// isClosed reports whether err means that the console or pipe has been closed.
 func isClosed(err error) bool {
 	return err == io.EOF || errors.Is(err, windows.ERROR_BROKEN_PIPE) ||
 		errors.Is(err, windows.ERROR_NO_DATA) || errors.Is(err, windows.ERROR_PIPE_NOT_CONNECTED)
 }
 
-// systemLocale stands in for a locale that the environment does not name.
+// systemLocale returns the user's display language. It is used if no environment
+// variable names a locale.
 func systemLocale() string {
 	languages, err := windows.GetUserPreferredUILanguages(windows.MUI_LANGUAGE_NAME)
 	if err != nil || len(languages) == 0 {
@@ -165,7 +175,7 @@ func systemLocale() string {
 	return languages[0]
 }
 
-// saveFolder returns "" if the user has no home folder.
+// saveFolder returns the folder for saved games, or "" if LocalAppData is not set.
 func saveFolder() string {
 	if local := os.Getenv("LocalAppData"); local != "" {
 		return filepath.Join(local, "go2048")

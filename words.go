@@ -15,13 +15,15 @@ const (
 	chinese
 )
 
-// A phrase is one thing to say, in each language. It can serve as an error,
-// so that the cause of a failure reaches the screen in the player's language.
+// A phrase is one piece of text in both languages, indexed by language. It also
+// implements error, so that the cause of a failure can be shown in the player's
+// language.
 type phrase [2]string
 
 func (p phrase) Error() string { return p[english] }
 
-// with fills in p as a format. An argument that is a phrase goes in translated.
+// with uses p as a Sprintf format, and returns the result in both languages. If an
+// argument is itself a phrase, each language gets its own translation of it.
 func (p phrase) with(args ...any) phrase {
 	for lang, format := range p {
 		translated := slices.Clone(args)
@@ -35,7 +37,8 @@ func (p phrase) with(args ...any) phrase {
 	return p
 }
 
-// The original's words, with its own punctuation.
+// The Chinese of these four phrases is exactly that of the original, including its
+// punctuation.
 var (
 	msgScore      = phrase{"Score: %d", "分数：%d"}
 	msgMoves      = phrase{"Moves: %d", "操作次数：%d"}
@@ -80,7 +83,7 @@ var (
 	helpAnswer         = phrase{"Y new game    Other keys cancel", "Y 新游戏      其他键 取消"}
 )
 
-// Why a game cannot be saved, or a saved game opened.
+// These phrases say why a game could not be saved or loaded.
 var (
 	errNoHome      = phrase{"no home folder", "没有主目录"}
 	errNotAFolder  = phrase{"not a folder", "不是文件夹"}
@@ -93,8 +96,9 @@ var (
 	errBadMove     = phrase{"move %d, %q, cannot be played", "第 %d 步 %q 无法走出"}
 )
 
-// causeOf words err without the path, which would crowd out the cause. What
-// the system has worded stands as it came.
+// causeOf returns the innermost error of err as a phrase. That leaves out the file
+// path, which could fill the line and hide the cause. Error text from the operating
+// system is not translated.
 func causeOf(err error) phrase {
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
@@ -105,8 +109,10 @@ func causeOf(err error) phrase {
 	return phrase{err.Error(), err.Error()}
 }
 
-// printable keeps text from outside, such as a file's name, from reaching the
-// terminal as control codes. Outside UTF-8, any byte past ASCII could be one.
+// printable replaces control characters with "?", so that text such as a file name
+// cannot send commands to the terminal. With asciiOnly it also replaces all
+// non-ASCII characters, because a terminal that does not use UTF-8 may read their
+// bytes as control codes.
 func printable(text string, asciiOnly bool) string {
 	return strings.Map(func(r rune) rune {
 		if !unicode.IsPrint(r) || asciiOnly && r > unicode.MaxASCII {
@@ -116,9 +122,10 @@ func printable(text string, asciiOnly bool) string {
 	}, text)
 }
 
-// wrap splits text so that the head fits in width, at a space if there is one.
+// wrap splits text into a head that fits in width columns, and the rest. It splits
+// at a space if it can.
 func wrap(text string, width int) (head, rest string) {
-	end := len(text) // of the most that fits
+	end := len(text) // will be the length of the longest prefix that fits
 	for i, glyph := range text {
 		width -= glyphWidth(glyph)
 		if width < 0 {
@@ -126,7 +133,7 @@ func wrap(text string, width int) (head, rest string) {
 			break
 		}
 	}
-	if end == len(text) || end == 0 { // all of it fits, or not even one glyph
+	if end == len(text) || end == 0 { // everything fits, or not even one character does
 		return text[:end], ""
 	}
 	if space := strings.LastIndexByte(text[:end+1], ' '); space > 0 {
@@ -135,7 +142,8 @@ func wrap(text string, width int) (head, rest string) {
 	return text[:end], text[end:]
 }
 
-// maxWidth returns the most columns that text can take.
+// maxWidth returns the greatest number of columns that text can take up in a
+// terminal.
 func maxWidth(text string) (columns int) {
 	for _, glyph := range text {
 		columns += glyphWidth(glyph)
@@ -143,7 +151,8 @@ func maxWidth(text string) (columns int) {
 	return columns
 }
 
-// glyphWidth errs on the wide side: terminals differ about glyphs past ASCII.
+// glyphWidth returns the greatest number of columns that a character can take up.
+// Terminals disagree about non-ASCII characters, so it assumes two for all of them.
 func glyphWidth(glyph rune) int {
 	if glyph > unicode.MaxASCII {
 		return 2
