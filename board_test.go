@@ -18,7 +18,8 @@ func gameOn(rules *ruleSet, b board) *game {
 	return g
 }
 
-// play makes the moves and undos that letters name, all of which must count.
+// play plays the moves and undos in letters, written as in a saved game. The test
+// fails if one of them changes nothing.
 func play(t testing.TB, g *game, letters string) *game {
 	t.Helper()
 	for i, letter := range letters {
@@ -30,7 +31,8 @@ func play(t testing.TB, g *game, letters string) *game {
 	return g
 }
 
-// modelLine follows the rules step by step: close the gaps, merge, pad.
+// modelLine is a second, simpler version of slideLine to compare it with. It
+// removes the empty cells, merges equal neighbours, and pads the line with zeros.
 func modelLine(line [4]int) (result [4]int, points int) {
 	tiles := slices.DeleteFunc(line[:], func(tile int) bool { return tile == 0 })
 	for i := 0; i+1 < len(tiles); i++ {
@@ -43,7 +45,8 @@ func modelLine(line [4]int) (result [4]int, points int) {
 	return result, points
 }
 
-// turnsToLeft is how many clockwise quarter turns bring an edge to the left.
+// turnsToLeft gives the number of clockwise quarter turns of the board that bring
+// each edge to the left side.
 var turnsToLeft = map[direction]int{left: 0, down: 1, right: 2, up: 3}
 
 func turn(b board, quarters int) board {
@@ -56,7 +59,8 @@ func turn(b board, quarters int) board {
 	return b
 }
 
-// modelSlide turns the board, slides its rows left, and turns it back.
+// modelSlide is a second version of board.slide to compare it with. It turns the
+// board, slides its rows left, and turns it back.
 func modelSlide(b board, edge direction) (slid board, points int) {
 	for r, line := range turn(b, turnsToLeft[edge]) {
 		var merged int
@@ -66,8 +70,9 @@ func modelSlide(b board, edge direction) (slid board, points int) {
 	return turn(slid, 4-turnsToLeft[edge]), points
 }
 
-// spawnedTile returns the one tile by which after differs from slid, and its place
-// among the empty cells of slid.
+// spawnedTile compares the board before a spawn (slid) with the board after it. It
+// returns the new tile's value, and which of the empty cells it went into, counting
+// from 0.
 func spawnedTile(t *testing.T, slid, after board) (tile, place int) {
 	t.Helper()
 	empty := 0
@@ -85,7 +90,8 @@ func spawnedTile(t *testing.T, slid, after board) (tile, place int) {
 	return tile, place
 }
 
-// checkUniform fails if a chi-squared test puts counts far from equal.
+// checkUniform fails the test if the counts are too uneven to come from equally
+// likely choices. It uses a chi-squared test.
 func checkUniform(t *testing.T, what string, counts []int) {
 	t.Helper()
 	var total, chiSquared float64
@@ -119,7 +125,7 @@ func TestSlideLineExamples(t *testing.T) {
 }
 
 func TestEveryLineInEveryDirection(t *testing.T) {
-	const values = 17 // empty, and 2 to 65536
+	const values = 17 // a cell is empty, or holds one of the 16 tiles from 2 to 65536
 	for n := range values * values * values * values {
 		var rows board
 		for i, digits := 0, n; i < 4; i, digits = i+1, digits/values {
@@ -150,7 +156,9 @@ func TestSlideDoesNotAllocate(t *testing.T) {
 func TestWholeGames(t *testing.T) {
 	for _, rules := range ruleSets {
 		t.Run(rules.name, func(t *testing.T) {
-			var places [15][]int // by the number of empty cells
+			// places[n][i] counts the new tiles that went into the i-th of n empty
+			// cells.
+			var places [15][]int
 			for empty := range places {
 				places[empty] = make([]int, empty)
 			}
@@ -305,8 +313,10 @@ func TestUndoRewindsTheSpawn(t *testing.T) {
 	}
 }
 
-// pinnedGames were worked out by a separate program from the rules and the
-// definition of PCG-DXSM. If they fail, saved games break: mend the code.
+// pinnedGames are complete games whose results must never change. A separate
+// program computed them from the rules and from the definition of the random
+// generator, PCG-DXSM. If they stop matching, existing saved games will load
+// wrongly, so fix the code and not this table.
 var pinnedGames = []struct {
 	rules        *ruleSet
 	seed         uint64

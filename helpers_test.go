@@ -13,7 +13,7 @@ import (
 	"unicode/utf8"
 )
 
-// What the tests of every system share.
+// This file has the test helpers that work on every operating system.
 
 func checkHas(t testing.TB, text string, wanted ...string) {
 	t.Helper()
@@ -40,10 +40,10 @@ func checkEqual[T comparable](t testing.TB, got, want T) {
 	}
 }
 
-// waitLimit bounds a wait that fails. No passing test lasts this long.
+// waitLimit is how long a test waits for something before it fails.
 const waitLimit = 20 * time.Second
 
-// waitFor polls until done.
+// waitFor calls done repeatedly until it returns true.
 func waitFor(t testing.TB, what string, done func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(waitLimit); !done(); time.Sleep(5 * time.Millisecond) {
@@ -53,7 +53,8 @@ func waitFor(t testing.TB, what string, done func() bool) {
 	}
 }
 
-// exitStatus waits for a command, and returns -1 if it had to be killed.
+// exitStatus waits for cmd to end and returns its exit status. After waitLimit it
+// kills cmd and returns -1.
 func exitStatus(cmd *exec.Cmd) int {
 	defer time.AfterFunc(waitLimit, func() { cmd.Process.Kill() }).Stop()
 	cmd.Wait()
@@ -84,7 +85,8 @@ const cleanSave = cleanHeader + "wasdwwdsu"
 
 var endedSave = "go2048 save 1\nrules original\nseed 7\nmoves " + pinnedGames[0].moves
 
-// A folder is a place for saved games. It does not exist until written to.
+// A folder is a temporary save folder. It does not exist until something is written
+// to it.
 type folder struct {
 	t    testing.TB
 	path string
@@ -92,7 +94,7 @@ type folder struct {
 
 func newFolder(t testing.TB) folder { return folder{t, filepath.Join(t.TempDir(), "go2048")} }
 
-// open starts a copy of the game on the folder.
+// open starts a new session that saves its games in f.
 func (f folder) open(seed uint64) *player {
 	return f.openWith(options{rules: originalRules, seed: seed})
 }
@@ -109,7 +111,7 @@ func (f folder) must(err error) {
 	}
 }
 
-// put writes a file as if so many hours ago.
+// put writes a file in f, with a modification time hoursAgo hours in the past.
 func (f folder) put(name, text string, hoursAgo int) {
 	f.t.Helper()
 	path, then := filepath.Join(f.path, name), time.Now().Add(-time.Duration(hoursAgo)*time.Hour)
@@ -118,20 +120,22 @@ func (f folder) put(name, text string, hoursAgo int) {
 	f.setTime(path, then)
 }
 
-// setTime sets the time of a file.
+// setTime sets the modification time of a file.
 func (f folder) setTime(path string, then time.Time) {
 	f.t.Helper()
 	f.must(os.Chtimes(path, then, then))
 }
 
-// replace gives a file's name to a new file, as many editors do.
+// replace writes a new file and renames it to path, as many editors do when they
+// save.
 func (f folder) replace(path, text string) {
 	f.t.Helper()
 	f.must(os.WriteFile(path+"~", []byte(text), 0o600))
 	f.must(os.Rename(path+"~", path))
 }
 
-// block makes saving fail until mend is called. A file in the folder's place stops even root.
+// block makes saving fail until repair is called. It replaces the folder with a
+// file, because removing permissions would not stop a test that runs as root.
 func (f folder) block() (repair func()) {
 	away := f.path + ".away"
 	f.must(os.Rename(f.path, away))
@@ -144,7 +148,8 @@ func (f folder) block() (repair func()) {
 
 func (f folder) old() folder { return folder{f.t, filepath.Join(f.path, "old")} }
 
-// logs returns the moves of every file but the bests, sorted.
+// logs returns the moves of each saved game in f, sorted. It does not look in the
+// subfolder "old".
 func (f folder) logs() (logs []string) {
 	entries, _ := os.ReadDir(f.path)
 	for _, entry := range entries {
@@ -174,7 +179,8 @@ func (f folder) onlyGame() string {
 	return paths[0]
 }
 
-// A player drives the game's loop with no terminal, so on any system.
+// A player runs the game loop with scripted keys. It is a fake console, so these
+// tests need no terminal and run on every system.
 type player struct {
 	*session
 	keys   []key
@@ -186,8 +192,8 @@ func newPlayer(opts options) *player {
 	return &player{session: newSession(opts)}
 }
 
-// press types keys and returns the screen that results. A question that is left
-// open on it is then cancelled.
+// press types keys and returns the resulting screen. If the keys leave the restart
+// prompt open, the screen shows it, but it is cancelled before the next call.
 func (p *player) press(keys string) string {
 	p.keys = append(decode(&decoder{}, keys), keyQuit)
 	loop(p.session, p)
@@ -221,18 +227,19 @@ func frameOf(s style, v view, size windowSize) string {
 	return string(r.screenFrame(v, size))
 }
 
-// An emulator shows what a terminal would make of the program's output. It
-// knows the codes that the program may use, and takes any other for a fault.
+// An emulator is a small model of a terminal, which turns the program's output into
+// a screen of text. It supports only the escape codes that the program should use,
+// and records any other code in faults.
 type emulator struct {
 	size               windowSize
-	noAltScreen        bool // like a vt220
-	wideBoxes          bool // like some East Asian set-ups
+	noAltScreen        bool // have no alternate screen, like a vt220
+	wideBoxes          bool // draw box-drawing characters double width, like some East Asian terminals
 	cells, otherScreen [][]string
 	row, column        int
 	savedRow           int
-	modes              map[string]bool   // those switched away from the default
-	colors             string            // the codes in force
-	textByColor        map[string]string // the last text written under each
+	modes              map[string]bool   // the terminal modes that are not at their default setting
+	colors             string            // the parameters of the colour codes now in effect
+	textByColor        map[string]string // the most recent text written with each value of colors
 	unread             string
 	faults             []string
 }
@@ -247,7 +254,7 @@ func (e *emulator) write(output string) {
 		case r == 0x1b:
 			code := escapeCode.FindStringSubmatch(e.unread)
 			if code == nil {
-				return // the rest of it is still to come
+				return // the rest of the escape code has not arrived yet
 			}
 			e.applyCode(code[1], code[2])
 			size = len(code[0])
@@ -299,7 +306,7 @@ func (e *emulator) applyCode(params, final string) {
 	case "K", "J":
 		line, column := e.line(), e.column
 		if e.size.width > 0 {
-			column = min(column, e.size.width-1) // the cursor stays on the last column
+			column = min(column, e.size.width-1) // after a full line, a real cursor stays in the last column
 		}
 		*line = (*line)[:min(column, len(*line))]
 		if final == "J" {
@@ -336,8 +343,9 @@ func (e *emulator) text() string {
 	return strings.TrimRight(strings.Join(lines, "\n"), "\n")
 }
 
-// countSpawns counts the tiles dealt under the original rules from now on,
-// which tells how much was replayed.
+// countSpawns returns a counter of the tiles spawned under the "original" rules
+// from now on. Loading a game spawns all its tiles again, so tests use the counter
+// to see how many games were loaded.
 func countSpawns(t *testing.T) *int {
 	spawns := 0
 	originalRules.spawnsFour = func(*position) bool {
@@ -348,5 +356,6 @@ func countSpawns(t *testing.T) *int {
 	return &spawns
 }
 
-// belowStatistics returns the rows from the thirteenth on.
+// belowStatistics returns the part of the screen below the grid and the three rows
+// of statistics.
 func belowStatistics(screen string) string { return strings.SplitN(screen, "\n", 13)[12] }

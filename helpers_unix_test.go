@@ -23,9 +23,9 @@ import (
 	"golang.org/x/term"
 )
 
-// What it takes to run the real program on a pseudo-terminal.
+// This file has the test helpers that run the real program on a pseudo-terminal.
 
-// binary is the real program, built once for all tests.
+// binary is the path of the real program, which is built once for all tests.
 var binary string
 
 func TestMain(m *testing.M) {
@@ -50,7 +50,8 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// playWithFault is the program, but for a "panic" or a "hang" in the second move.
+// playWithFault runs the game with a deliberate fault in its second move. fault is
+// "panic" or "hang".
 func playWithFault(fault string) {
 	originalRules.spawnsFour = func(p *position) bool {
 		if p.moves == 2 && fault == "hang" {
@@ -63,8 +64,9 @@ func playWithFault(fault string) {
 	main()
 }
 
-// command prepares a shell-like line: NAME=value words set the environment,
-// and go2048 stands for the real program. Its home folder is a new one.
+// command builds a command from words, as a shell would: leading NAME=value words
+// set environment variables. The name go2048 means the program under test. HOME is
+// set to a new temporary folder.
 func command(t testing.TB, words ...string) *exec.Cmd {
 	env := []string{
 		"HOME=" + t.TempDir(), "TERM=xterm-256color", "GORACE=atexit_sleep_ms=0",
@@ -82,15 +84,16 @@ func command(t testing.TB, words ...string) *exec.Cmd {
 	return cmd
 }
 
-// env returns the setting that makes the program save in f.
+// env returns the environment setting that makes the program save its games in f.
 func (f folder) env() string { return "XDG_STATE_HOME=" + filepath.Dir(f.path) }
 
-// start runs the program on f until its first frame.
+// start runs the program with f as its save folder, and waits for its first frame.
 func (f folder) start(flags ...string) *tty {
 	return start(f.t, append([]string{f.env(), "go2048"}, flags...)...).ready()
 }
 
-// A tty runs a command on a pseudo-terminal, with no shell to tidy up.
+// A tty runs a command on a pseudo-terminal. No interactive shell is involved,
+// because one would repair terminal settings that the program failed to restore.
 type tty struct {
 	t             testing.TB
 	cmd           *exec.Cmd
@@ -111,7 +114,7 @@ func newTTY(t testing.TB, size windowSize) *tty {
 	return c
 }
 
-// start runs a command in an ordinary window.
+// start runs a command on a new pseudo-terminal of 80 columns and 24 rows.
 func start(t testing.TB, words ...string) *tty {
 	return newTTY(t, windowSize{80, 24}).start(command(t, words...))
 }
@@ -143,12 +146,13 @@ func (c *tty) must(err error) {
 	}
 }
 
-// modes returns the terminal's modes without the PENDIN bit, which macOS sets by
-// itself from the end of raw mode until the next read.
+// modes returns the terminal's settings, for comparison. It clears the PENDIN flag,
+// which macOS sets by itself when a program leaves raw mode.
 func (c *tty) modes() unix.Termios {
 	state, err := term.GetState(int(c.master.Fd()))
 	c.must(err)
-	// A term.State holds just a Termios. The ioctl that reads one has a different name on each system.
+	// term.State is a wrapper around a Termios. Converting it avoids calling the
+	// ioctl directly, whose name differs between systems.
 	modes := *(*unix.Termios)(unsafe.Pointer(state))
 	modes.Lflag &^= unix.PENDIN
 	return modes
@@ -165,7 +169,8 @@ func (c *tty) send(keys string) *tty {
 	return c
 }
 
-// readUntil reads until done or, if done is nil, until the output ends.
+// readUntil passes the program's output to the emulator until done returns true. If
+// done is nil, it reads until the output ends.
 func (c *tty) readUntil(what string, done func() bool) *tty {
 	c.t.Helper()
 	buffer, fd := make([]byte, 4096), int(c.master.Fd())
@@ -205,13 +210,15 @@ func (c *tty) expect(wanted ...string) *tty {
 	})
 }
 
-// ready waits for the first frame, before which keys would be echoed.
+// ready waits for the first frame. Keys sent earlier could be echoed, because raw
+// mode may not be on yet.
 func (c *tty) ready() *tty {
 	c.t.Helper()
 	return c.expect("Merge points: ")
 }
 
-// awaitRawMode takes the place of ready when the frames do not go to the terminal.
+// awaitRawMode waits until the program has turned raw mode on. Use it instead of
+// ready when stdout is not the terminal.
 func (c *tty) awaitRawMode() *tty {
 	c.t.Helper()
 	waitFor(c.t, "raw mode", func() bool { return c.modes() != c.firstModes })
@@ -225,7 +232,8 @@ func (c *tty) checkRestored() {
 	}
 }
 
-// finish waits for a clean end with that status, and returns the screen.
+// finish waits for the program to exit, and returns the final screen. It checks the
+// exit status, and that the terminal was restored.
 func (c *tty) finish(status int) string {
 	c.t.Helper()
 	c.readUntil("the end", nil)
@@ -239,7 +247,7 @@ func (c *tty) finish(status int) string {
 
 var asArrows = strings.NewReplacer("w", "\x1b[A", "s", "\x1b[B", "d", "\x1b[C", "a", "\x1b[D")
 
-// piped runs a command with no terminal at all.
+// piped runs a command with pipes for stdin, stdout and stderr.
 func piped(t *testing.T, input string, words ...string) (stdout, stderr string, status int) {
 	t.Helper()
 	var out, errOut strings.Builder
@@ -253,7 +261,8 @@ func piped(t *testing.T, input string, words ...string) (stdout, stderr string, 
 	return out.String(), errOut.String(), status
 }
 
-// sendInReads has the program read each part by itself.
+// sendInReads sends each part and waits until the program has read it, so that each
+// part arrives in a separate read.
 func (c *tty) sendInReads(parts ...string) *tty {
 	for _, part := range parts {
 		c.send(part)
@@ -272,12 +281,14 @@ func (c *tty) hasUnreadInput() bool {
 	return readable(slave, 0)
 }
 
-// timings are a benchmark's samples. The things compared take turns, so that
-// all meet the same machine.
+// timings holds a benchmark's measurements, by the name of the thing measured.
+// Benchmarks alternate between those things, so that a change in the machine's load
+// affects them all equally.
 type timings map[string][]time.Duration
 
-// measure times f after a pause, as a player makes: keys sent back to back would
-// find the processor awake and its caches warm.
+// measure records how long f takes. It pauses first, as a player does between keys.
+// Without the pause the processor would still be awake and its caches warm, and the
+// result would look too good.
 func (t timings) measure(name string, f func()) {
 	time.Sleep(3 * time.Millisecond)
 	start := time.Now()
@@ -285,7 +296,8 @@ func (t timings) measure(name string, f func()) {
 	t[name] = append(t[name], time.Since(start))
 }
 
-// report gives each median, and its ratio to that of base, if one is named.
+// report reports the median for each name. If base is not empty, it also reports
+// each median divided by the median for base.
 func (t timings) report(b *testing.B, base string) {
 	median := func(name string) float64 {
 		slices.Sort(t[name])
@@ -300,7 +312,8 @@ func (t timings) report(b *testing.B, base string) {
 	b.ReportMetric(0, "ns/op")
 }
 
-// programsToTime returns the programs to time. GO2048_OTHER may name a second one.
+// programsToTime returns the programs to benchmark: this one, and another build to
+// compare with if the environment variable GO2048_OTHER gives its path.
 func programsToTime() map[string]string {
 	programs := map[string]string{"game": binary}
 	if other := os.Getenv("GO2048_OTHER"); other != "" {
@@ -311,8 +324,8 @@ func programsToTime() map[string]string {
 
 var replyBuffer = make([]byte, 1<<16)
 
-// exchange sends input and reads until the reply ends with last. It bypasses
-// the emulator, which would cost more than what is measured.
+// exchange sends input and reads until the output ends with last. It does not use
+// the emulator, which is slower than the program being measured.
 func (c *tty) exchange(input, last string) {
 	c.send(input)
 	for n := 0; !bytes.HasSuffix(replyBuffer[:n], []byte(last)); {
@@ -328,7 +341,8 @@ func startGame(b *testing.B, words ...string) *tty {
 	return c
 }
 
-// fullFolder has so many unfinished games, and as many old ones.
+// fullFolder returns a save folder with the given number of unfinished games, and
+// the same number of old games.
 func fullFolder(b *testing.B, games int) folder {
 	f := newFolder(b)
 	for n := range games {
@@ -339,5 +353,6 @@ func fullFolder(b *testing.B, games int) folder {
 	return f
 }
 
-// startJobs runs a script with job control, which "sh -m" may not give in an old bash.
+// startJobs runs a shell script with job control on. It uses "set -m", because "sh
+// -m" may not work in old versions of bash.
 func startJobs(t testing.TB, script string) *tty { return start(t, "sh", "-c", "set -m; "+script) }

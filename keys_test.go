@@ -9,7 +9,8 @@ import (
 	"unicode/utf16"
 )
 
-// decode feeds d the input, and then a silence.
+// decode returns the keys that d finds in input, including any key that a timeout
+// at the end completes.
 func decode(d *decoder, input string) []key {
 	keys := slices.Clone(d.decode([]byte(input)))
 	for d.timeout() > 0 {
@@ -22,7 +23,7 @@ func gameKeysOnly(keys []key) []key {
 	return slices.DeleteFunc(keys, func(k key) bool { return k == keyOther || k == keyText })
 }
 
-// keyInputs lists complete inputs by what they mean.
+// keyInputs lists, for each key, byte sequences that must decode to it.
 var keyInputs = map[key][]string{
 	keyUp:       {"w", "W", "k", "K", "\x1b[A", "\x1bOA", "\x1b[1;5A", "\x1b\x1b[A", "\x1b\x1bOA", "\x1b[a", "\x1bOa", "\x1b[119u", "\x1b[119:87;2u", "\x1b[27;2;87~", "\x1b[1;129:2A", "\x1b[57419u"},
 	keyDown:     {"s", "S", "j", "J", "\x1b[B", "\x1bOB", "\x1b[1;2B", "\x1b[57420u", "\x1b\x1b[B", "\x1b[b", "\x1bOb"},
@@ -38,16 +39,16 @@ var keyInputs = map[key][]string{
 	keyText:     {" ", "n", "T", "?", "~", "\xff", "\x1b[116u", "\x1b[375u", "\x1b[27;2;63~"},
 	keyOther: slices.Concat(
 		[]string{"\x1bOQ", "\x1bOS", "\x1bO2Q", "\x1bO1;2S", "\x1b[15~", "\x1b[1;2Q", "\x1b[H"}, // function keys
-		withFinals("\x1b[[", 'A', 'E'),                // the same on the Linux console
+		withFinals("\x1b[[", 'A', 'E'),                // function keys on the Linux console
 		[]string{"\x1b[3$", "\x1b[3^", "\x1b\x1b[3~"}, // Delete in rxvt
 		withFinals("\x1bO", 'j', 'y'),                 // the keypad
 		withFinals("\x1b", 'a', 'z'),                  // Alt with a letter
 		[]string{"\x00", "\x13", "\r", "\n", "\t", "\x7f", "\x80"},
-		[]string{"\x1b[0c", "\x1b[" + strings.Repeat("1", 100) + "A"},                                   // not arrows
-		[]string{"\x1b[113;3u", "\x1b[27;3;113~", "\x1b[99;9u", "\x1b[119;5u", "\x1b[35;5u"},            // with Alt, Super or Ctrl
-		[]string{"\x1b[u", "\x1b[57376u", "\x1b[375;3u", "\x1b[18446744073709551735u", "\x1b[28;5;99~"}, // no such key
+		[]string{"\x1b[0c", "\x1b[" + strings.Repeat("1", 100) + "A"},                                   // sequences that only resemble arrows
+		[]string{"\x1b[113;3u", "\x1b[27;3;113~", "\x1b[99;9u", "\x1b[119;5u", "\x1b[35;5u"},            // characters with Alt, Super or Ctrl held
+		[]string{"\x1b[u", "\x1b[57376u", "\x1b[375;3u", "\x1b[18446744073709551735u", "\x1b[28;5;99~"}, // codes that belong to no game key
 	),
-	noKey: slices.Concat(reports, []string{"\x1b[119;1:3u", "\x1b[1;1:3A", "\x1b[57441;2u"}), // releases, and Shift alone
+	noKey: slices.Concat(reports, []string{"\x1b[119;1:3u", "\x1b[1;1:3A", "\x1b[57441;2u"}), // key releases, and Shift on its own
 }
 
 // reports lists what a terminal sends that is not a key.
@@ -69,7 +70,7 @@ func withFinals(prefix string, first, last rune) (inputs []string) {
 
 func TestEveryKeyInput(t *testing.T) {
 	for k, inputs := range keyInputs {
-		want := []key{k, keyUndo} // the next key works at once
+		want := []key{k, keyUndo} // the "u" added to each input must be decoded normally
 		if k == noKey {
 			want = want[1:]
 		}
@@ -187,9 +188,9 @@ func TestPauseAfterTheStartOfAControlString(t *testing.T) {
 func TestKeysInARow(t *testing.T) {
 	for input, want := range map[string][]key{
 		"\x1b[A\x1b[Aw\x1bOD":    {keyUp, keyUp, keyUp, keyLeft},
-		"\x1b\x1b\x1bw":          {keyQuit, keyUp}, // held Esc leaves no silence to wait for
+		"\x1b\x1b\x1bw":          {keyQuit, keyUp}, // a held Esc must quit without waiting for a timeout
 		"\x1b[1;\x1b[B":          {keyDown},
-		"\x1b]\x1b[A\x1bPa\x03w": {keyUp, keyQuit, keyUp}, // Alt-] holds up no arrow, nor Ctrl-C
+		"\x1b]\x1b[A\x1bPa\x03w": {keyUp, keyQuit, keyUp}, // Alt-] and Alt-P must not swallow a following arrow or Ctrl-C
 		"\x1b[\x03":              {keyQuit},
 		"é上Ｑ😀\x1bé":              nil,
 	} {
@@ -200,8 +201,8 @@ func TestKeysInARow(t *testing.T) {
 	}
 }
 
-// spelledOut returns text as win32-input-mode sends it when it does not come
-// from a key: one event for each character, with no virtual key.
+// spelledOut returns text as win32-input-mode sequences, one for each character.
+// That is how the console sends text that does not come from a key press.
 func spelledOut(text string) (events string) {
 	for _, char := range utf16.Encode([]rune(text)) {
 		events += fmt.Sprintf("\x1b[0;0;%d;1;0;1_", char)
@@ -228,7 +229,7 @@ func TestWin32InputMode(t *testing.T) {
 		"F1":                  {"\x1b[112;59;0;1;0;1_", []key{keyOther}},
 		"a held U":            {"\x1b[85;22;117;1;0;3_", []key{keyUndo, keyUndo, keyUndo}},
 		"fields left out":     {"\x1b[38;;;1_\x1b[38_", []key{keyUp}},
-		"no such character":   {"\x1b[0;0;65655;1;0;1_", []key{keyText, keyOther, keyOther}}, // 65536 + 'w'
+		"no such character":   {"\x1b[0;0;65655;1;0;1_", []key{keyText, keyOther, keyOther}}, // 65536 + 'w' must not overflow to 'w'
 		"a spelled-out arrow": {spelledOut("\x1b[A"), []key{keyUp}},
 		"a spelled-out Esc":   {spelledOut("\x1b"), []key{keyQuit}},
 		"spelled-out reports": {spelledOut("\x1b[<65;5;5M\x1b[200~wasd😀\x1b[201~u"), []key{keyUndo}},
@@ -271,9 +272,10 @@ func FuzzDecoder(f *testing.F) {
 	f.Add(spelledOut("\x1b[Aw😀\x1b"), false)
 	f.Fuzz(func(t *testing.T, input string, doubleByte bool) {
 		d := &decoder{doubleByte: doubleByte}
-		// The same decoder again: a silence must leave nothing behind in it.
+		// Decode the input twice with one decoder. The results differ if the first
+		// pass left some state behind.
 		first := decode(d, input)
-		d.events = keyEventTranslator{} // half a surrogate pair waits for its other half without a timeout
+		d.events = keyEventTranslator{} // the exception: half of a surrogate pair is kept on purpose
 		second := decode(d, input)
 		if !slices.Equal(first, second) {
 			t.Errorf("it gives %v, and then %v", first, second)

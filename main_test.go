@@ -42,7 +42,7 @@ Empty cells: 0
 	checkEqual(t, fmt.Sprint(c.screen.modes), "map[?1000:true ?1006:true ?1049:true ?2004:true ?25:true]")
 	checkEqual(t, c.send("\x1b").finish(0), final+"Merge points: 2880 (best 2880)\nSeed: 7")
 	checkEqual(t, fmt.Sprint(c.screen.faults), "[]")
-	checkHas(t, c.output.String(), "\x1b[1;4m2\x1b[22;24m      \x1b[m│") // the new tile
+	checkHas(t, c.output.String(), "\x1b[1;4m2\x1b[22;24m      \x1b[m│") // the new tile's number is bold and underlined
 }
 
 func TestNoKeyOfABurstIsLost(t *testing.T) {
@@ -54,7 +54,7 @@ func TestNoKeyOfABurstIsLost(t *testing.T) {
 func TestKeysOfOneReadShareAFrame(t *testing.T) {
 	c := start(t, "go2048", "-seed", "7").ready()
 	c.send(pinnedGames[0].moves[:100]).expect("Moves: 100\n").send("q").finish(0)
-	if frames := strings.Count(c.output.String(), "┌"); frames > 10 { // the terminal may split a write
+	if frames := strings.Count(c.output.String(), "┌"); frames > 10 { // allow a few, because the keys may arrive in several reads
 		t.Errorf("a burst of 100 keys drew %d frames", frames)
 	}
 }
@@ -73,8 +73,9 @@ func TestKeysSplitAcrossReads(t *testing.T) {
 			cmd := command(t, "go2048", "-seed", "42", "-save=false")
 			cmd.Stdout = &frames
 			c := newTTY(t, windowSize{}).start(cmd).awaitRawMode()
-			// A pause after an ESC would race with the 100 ms timeout, so there the read goes on.
-			// TestKeysAtEveryReadSize and TestStoppedInTheMiddleOfAnArrow cover that split.
+			// Never pause directly after an ESC, because a slow test would trigger
+			// the 100 ms Esc timeout. TestKeysAtEveryReadSize and
+			// TestStoppedInTheMiddleOfAnArrow test a split at that point.
 			for start, end := 0, 0; end < len(input); start = end {
 				end = min(start+size, len(input))
 				for endsInEsc.MatchString(input[:end]) {
@@ -115,7 +116,8 @@ func TestLocaleDecidesWhatIsALetter(t *testing.T) {
 
 func TestSlowLink(t *testing.T) {
 	t.Parallel()
-	// Each plays Up, and nothing else.
+	// The parts of each case are sent 200 ms apart, so an empty part is just a
+	// pause. Each case must play one move, Up.
 	for _, parts := range [][]string{
 		{"\x1b[", "A"}, {"\x1bO", "A"}, {"\x1b[1;", "5A"},
 		{"\x1b[200~wasd", "wasdq\x1b[201~w"},
@@ -174,7 +176,9 @@ func TestPanicRestoresTheTerminal(t *testing.T) {
 	c := start(t, "GO2048_TEST_FAULT=panic", os.Args[0], "-seed", "42").ready()
 	checkHas(t, c.send("wa").finish(2), "panic: ")
 
-	// Quitting replays the game that has taken this one's place, and panics there.
+	// Now panic during quitting. The game's file is replaced by a newer, longer
+	// one. On quitting, the program replays that file, and panics at its second
+	// move.
 	f := newFolder(t)
 	c = start(t, f.env(), "GO2048_TEST_FAULT=panic", os.Args[0], "-seed", "42").ready().send("w").expect("Moves: 1\n")
 	f.must(os.Remove(f.onlyGame()))
@@ -219,16 +223,17 @@ func TestSignalEndsABlockedWrite(t *testing.T) {
 	c, cmd := newTTY(t, windowSize{}), command(t, "go2048")
 	unread, err := cmd.StdoutPipe()
 	c.must(err)
-	c.start(cmd).send(strings.Repeat("u", 1000)) // far more frames than a pipe holds
+	c.start(cmd).send(strings.Repeat("u", 1000)) // each key prints a frame, so this fills the pipe
 	_, err = io.ReadFull(unread, make([]byte, 2000))
 	c.must(err)
-	time.Sleep(200 * time.Millisecond) // for the pipe to fill
+	time.Sleep(200 * time.Millisecond) // wait for the pipe to fill
 	c.must(cmd.Process.Signal(syscall.SIGTERM))
 	c.finish(0)
 }
 
 func TestClosedTerminal(t *testing.T) {
-	// The shell takes the SIGHUP, so the second game has only its reads to go by.
+	// In the second case the shell receives the SIGHUP. The game must then notice
+	// the closed terminal from its failing reads.
 	for _, words := range [][]string{{"go2048"}, {"sh", "-c", "trap : HUP; go2048; exit $?"}} {
 		c := start(t, words...).expect("Esc quit")
 		c.master.Close()
@@ -237,8 +242,9 @@ func TestClosedTerminal(t *testing.T) {
 }
 
 func TestSuspendAndContinue(t *testing.T) {
-	// The inner shell waits in the game's process group, as the go tool does.
-	// There is no loop, for bash leaves one when a job in it is suspended.
+	// The inner shell plays the part of "go run": a parent in the same process
+	// group that waits for the game. The script repeats its commands instead of
+	// looping, because bash leaves a loop when a job in it is suspended.
 	c := startJobs(t, `sh -c "go2048 -seed 42; true"; echo prompt 1; read x; fg; echo prompt 2; read x; fg`).ready()
 	for i, letter := range []string{"w", "a"} {
 		moves := fmt.Sprintf("Moves: %d\n", i+1)
@@ -251,8 +257,9 @@ func TestSuspendAndContinue(t *testing.T) {
 
 func TestKillEndsAJobOutOfTheForeground(t *testing.T) {
 	t.Parallel()
-	// The game gets the signals of "kill %1": SIGTERM, and SIGCONT if it is stopped.
-	// It must leave the modes alone, for they are the shell's now.
+	// The script does what "kill %1" does: it sends SIGTERM and then SIGCONT. The
+	// game must exit without changing the terminal's settings, which now belong to
+	// the shell.
 	const kill = `jobs -p >"$HOME/job"; read job <"$HOME/job"; echo prompt; read x; kill $job; kill -CONT $job 2>&-
 		while kill -0 $job 2>&-; do sleep 0.05; done; echo gone; read x`
 	for script, keys := range map[string]string{
@@ -289,7 +296,7 @@ func TestMouseReportsAreOnOnlyDuringPlay(t *testing.T) {
 	c.send("\n").ready()
 	checkEqual(t, c.screen.modes["?1000"] && c.screen.modes["?1006"], true)
 	c.send(notchAndClick+"wr").expect("Moves: 1\n", "Discard this game?")
-	checkHas(t, c.send(notchAndClick+"yq").finish(0), "Moves: 0\n") // the Y was the answer
+	checkHas(t, c.send(notchAndClick+"yq").finish(0), "Moves: 0\n") // the mouse did not cancel the prompt, so Y confirmed it
 }
 
 func TestMouseReportsStayOffInGNUScreen(t *testing.T) {
@@ -319,7 +326,7 @@ func TestTerminalMadeNonBlocking(t *testing.T) {
 		c.start(command(t, terminal, "go2048", "-seed", "42")).ready()
 		c.must(unix.SetNonblock(shared, true))
 		unix.Close(shared)
-		c.send(strings.Repeat("\x0c", 300)) // in plain mode, more frames than the terminal holds
+		c.send(strings.Repeat("\x0c", 300)) // in plain mode, 300 redraws fill the terminal's output buffer
 		time.Sleep(100 * time.Millisecond)
 		c.send("w").expect("Moves: 1\n").send("q").finish(0)
 		checkEqual(t, strings.Count(c.output.String(), "┌"), strings.Count(c.output.String(), "┘"))
@@ -332,7 +339,9 @@ func TestSignalEndsAGameOnAStalledTerminal(t *testing.T) {
 	c := f.start("-seed", "42")
 	filler, err := unix.Open(c.slave.Name(), unix.O_WRONLY|unix.O_NOCTTY|unix.O_NONBLOCK, 0)
 	c.must(err)
-	for range 3 { // the kernel makes room as it moves bytes along
+	// Fill the terminal's output buffer. Repeat, because the kernel frees some
+	// space as it moves bytes between its buffers.
+	for range 3 {
 		for err = nil; err == nil; {
 			_, err = unix.Write(filler, []byte(" "))
 		}
@@ -360,7 +369,8 @@ func TestRedraw(t *testing.T) {
 	c.expect("Esc quit").screen.cells = nil
 	c.send("\x0c").expect("Esc quit")
 
-	// After a stop from outside, the shell has had the terminal and changed it.
+	// Pretend that the game was stopped by a signal, and that the shell changed the
+	// terminal's settings before resuming it.
 	c.screen.cells = nil
 	raw := c.modes()
 	stty := command(t, "stty", "echo", "icanon", "-icrnl", "erase", "x")
@@ -390,7 +400,8 @@ func TestResize(t *testing.T) {
 	checkHas(t, c.send("q").finish(0), "Moves: 2\n")
 }
 
-// No signal comes from a terminal that does not control the program, so each key measures the window.
+// A program gets no SIGWINCH from a terminal that is not its controlling terminal.
+// It must still notice a resize, at the next key.
 func TestResizeWithNoSignal(t *testing.T) {
 	cmd := command(t, "go2048", "-seed", "42")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -398,14 +409,14 @@ func TestResizeWithNoSignal(t *testing.T) {
 	c.resize(windowSize{30, 5})
 	c.send("w").expect("Window too small: needs 33x12")
 	c.resize(windowSize{80, 24})
-	c.send("w").expect("Moves: 0\n") // pressed while the board was hidden
+	c.send("w").expect("Moves: 0\n") // this key is ignored, because the board was still hidden
 	checkHas(t, c.send("wq").finish(0), "Moves: 1\n")
 }
 
 func TestStartInAWindowThatIsTooSmall(t *testing.T) {
 	cmd := command(t, "sh", "-c", "set -m; go2048; echo prompt; read x; fg >/dev/null")
 	c := newTTY(t, windowSize{30, 5}).start(cmd).expect("Window too small")
-	checkLacks(t, c.output.String(), "┌") // not even in the first frame
+	checkLacks(t, c.output.String(), "┌") // the grid must not be drawn, even in the first frame
 	c.send("\x1a").expect("prompt").checkRestored()
 	c.send("\n").expect("Window too small").send("q").finish(0)
 }
@@ -487,7 +498,7 @@ Merge points: 8
 `
 	f := newFolder(t)
 	onConsole, _, _ := piped(t, "", "TERM=linux", "LANG=zh_CN", "go2048", "-color", "always")
-	checkHas(t, onConsole, "分数", "48;5;") // a pipe is not the Linux console
+	checkHas(t, onConsole, "分数", "48;5;") // TERM=linux has no effect when stdout is a pipe
 	for input, frames := range map[string]int{"wasd": 5, "w a\r\nS\x1a\x1b[Cc\x1b": 5, "suwwuasdqw": 9} {
 		stdout, stderr, status := piped(t, input, f.env(), "go2048", "-seed", "7")
 		if !strings.HasSuffix(stdout, afterWASD) || strings.Count(stdout, "\n") != 14*frames || stderr != "" || status != 0 {
@@ -653,7 +664,7 @@ func TestKillLosesNoMoveThatWasShown(t *testing.T) {
 		c := start(t, f.env(), "go2048", "-continue", "-seed", "7").expect(fmt.Sprintf("Moves: %d\n", played))
 		shown := played + 1 + played%3
 		c.send(moves[played:shown]).expect(fmt.Sprintf("Moves: %d\n", shown))
-		c.send(moves[shown : shown+played%4]) // these race with the kill
+		c.send(moves[shown : shown+played%4]) // these moves may or may not be played before the kill
 		c.cmd.Process.Kill()
 		c.close()
 
@@ -692,7 +703,7 @@ func TestTypingIntoTheWrongWindow(t *testing.T) {
 	f.put("a.game", cleanHeader+"was", 1)
 	f.put("b.game", cleanSave, 2)
 	f.put("c.game", cleanSave, 3)
-	f.start().send("can you check the logs?q").finish(0) // only the first C acts
+	f.start().send("can you check the logs?q").finish(0) // the first "c" switches games; stray text blocks the others
 	checkEqual(t, readText(t, f.path, "b.game")+readText(t, f.path, "c.game"), cleanSave+cleanSave)
 }
 
@@ -701,7 +712,7 @@ func TestStrayTextBlocksOnlyRAndC(t *testing.T) {
 	c := newFolder(t).start("-seed", "42")
 	c.send("xwxaxu").expect("Moves: 1\n").send("xs").expect("Moves: 2\n")
 	time.Sleep(time.Second)
-	c.send("rnrnry").expect("Moves: 0\n", "U undo restart") // an answer holds nothing back
+	c.send("rnrnry").expect("Moves: 0\n", "U undo restart") // the answer "n" is not stray text, so it does not block R
 	checkHas(t, c.send("\r\x1bOPc").expect("Old game 1 of 1").send("xq").finish(0), "Moves: 2\n")
 
 	plain := start(t, "TERM=dumb", "go2048", "-seed", "42").ready()
@@ -737,7 +748,7 @@ func TestIdleProcessDoesNotSaveAnOutdatedGame(t *testing.T) {
 	f.start("-continue").send(moves[10:50] + "q").finish(0)
 	checkLacks(t, idle.send("q").finish(0), "Game saved")
 	f.checkLogs(moves[:50])
-	checkLacks(t, f.start("-continue").expect("Moves: 50\n").send("q").finish(0), "Game saved") // only looked at
+	checkLacks(t, f.start("-continue").expect("Moves: 50\n").send("q").finish(0), "Game saved") // the game was opened but not played
 }
 
 func TestSeedOnExitRepeatsTheGame(t *testing.T) {
@@ -757,7 +768,7 @@ func TestFilesReplacedDuringPlay(t *testing.T) {
 	c.send(moves[20:21]).expect("Moves: 21\n")
 	f.checkLogs(moves[:21])
 	c.send(moves[21:] + "q").finish(0)
-	checkEqual(t, readText(t, f.path, "best"), "web 8\n\noriginal 2880") // one line for a whole record game
+	checkEqual(t, readText(t, f.path, "best"), "web 8\n\noriginal 2880") // the game added one line, although it beat the best score many times
 }
 
 func TestUnusableBestScoreFileDoesNotStopPlay(t *testing.T) {
@@ -774,7 +785,7 @@ func TestUnusableBestScoreFileDoesNotStopPlay(t *testing.T) {
 			f := newFolder(t)
 			f.must(os.Mkdir(f.path, 0o700))
 			f.must(create(filepath.Join(f.path, "best")))
-			f.must(unix.Mkfifo(f.old().path, 0o600)) // nor does this
+			f.must(unix.Mkfifo(f.old().path, 0o600)) // a named pipe in place of "old" must not stop play either
 			c := f.start("-seed", "42").send("wasdwwdsu").expect("Moves: 7\n")
 			checkHas(t, c.send("q").finish(0), "(best 24)", "Game saved")
 			checkLacks(t, c.output.String(), "Not saved")
@@ -790,13 +801,14 @@ func TestFailingWritesKeepTheEarlierSave(t *testing.T) {
 	c.send("uuuuuu"+"cc"+"\x0cr").expect("Moves: 1\n", "Discard this game?", "Not saved: file too large")
 	c.send("y").expect("Moves: 0\n", "The previous game was not saved: file too large")
 	c.send("c").expect("Saved game 1 of 1")
-	checkLacks(t, c.screen.text(), "Not saved") // the game in view is safe
+	checkLacks(t, c.screen.text(), "Not saved") // the game now on the screen was loaded from an intact file
 	checkLacks(t, c.send("q").finish(0), "Not saved")
 	f.checkLogs("wasdwwdsu")
 }
 
-// BenchmarkKeyToFrame times a key to the last byte of its frame, in colour and
-// with saving, beside cat echoing the same key.
+// BenchmarkKeyToFrame measures the time from sending a key to receiving the last
+// byte of its frame, with colour and saving on. As a baseline, it measures how long
+// cat takes to echo the same key.
 func BenchmarkKeyToFrame(b *testing.B) {
 	moves := mustParse(b, readText(b, "testdata", "web-8192.game")).log[:1000]
 	cat := start(b, "cat")
@@ -819,7 +831,7 @@ func BenchmarkKeyToFrame(b *testing.B) {
 	times.report(b, "cat")
 }
 
-// BenchmarkStartUp times a bare start to its first frame.
+// BenchmarkStartUp measures the time from starting the program to its first frame.
 func BenchmarkStartUp(b *testing.B) {
 	folders := map[string]folder{"none": newFolder(b), "10000": fullFolder(b, 10_000)}
 	times := timings{}
@@ -833,7 +845,8 @@ func BenchmarkStartUp(b *testing.B) {
 	times.report(b, "none")
 }
 
-// BenchmarkC times the first C, which lists the games, and the second.
+// BenchmarkC measures two presses of the C key. Only the first has to list the
+// saved games.
 func BenchmarkC(b *testing.B) {
 	folders := map[string]folder{"1000": fullFolder(b, 1000), "10000": fullFolder(b, 10_000)}
 	times := timings{}
@@ -850,8 +863,8 @@ func BenchmarkC(b *testing.B) {
 	times.report(b, "")
 }
 
-// BenchmarkQuit times quitting after the game's file was removed, when the
-// program must look whether another copy has taken the game on.
+// BenchmarkQuit measures the slowest way to quit. The game's file has been removed,
+// so the program must check whether another process has continued the game.
 func BenchmarkQuit(b *testing.B) {
 	f, times := fullFolder(b, 10_000), timings{}
 	removeNewGames := func() {

@@ -31,7 +31,8 @@ func exampleView() view {
 	return view{game: g, savingOn: true, bestScore: 5120}
 }
 
-// shown returns what a terminal shows when the frame is drawn over other text.
+// shown draws a frame on a screen that is full of other text, and returns the
+// result. The test fails if any of that text remains.
 func shown(t *testing.T, s style, v view, size windowSize) string {
 	t.Helper()
 	e := emulator{size: size}
@@ -98,7 +99,7 @@ func TestMessageIsInReverseVideo(t *testing.T) {
 		"":                                   exampleView(),
 		"Discard this game? (Y/N)":           asking,
 		"You win":                            {game: gameOn(webRules, board{{2048}})},
-		"You win. Game over, press Q toquit": {game: gameOn(webRules, largeTiles)}, // folded
+		"You win. Game over, press Q toquit": {game: gameOn(webRules, largeTiles)}, // wrapping removes the space before "quit"
 	} {
 		e := emulator{size: windowSize{33, 24}}
 		r := renderer{style: style{colors: fullPalette}}
@@ -135,7 +136,7 @@ func TestNewTileIsBoldAndUnderlined(t *testing.T) {
 			checkLacks(t, unmarked, "\x1b[1;4m", "\x1b[m ")
 			checkEqual(t, shown(t, style{colors: fullPalette}, v, windowSize{}), shown(t, style{}, v, windowSize{}))
 		}
-		wanted := []string{"[]"} // after each move, from the opening
+		wanted := []string{"[]"} // wanted[n] is the marked cell after n moves
 		for _, letter := range pinned.moves {
 			slid, _ := modelSlide(g.board, direction(letter))
 			play(t, g, string(letter))
@@ -150,7 +151,7 @@ func TestNewTileIsBoldAndUnderlined(t *testing.T) {
 			play(t, g, "u")
 			check(g, wanted[g.moves])
 		}
-		check(mustParse(t, formatSave(g)+pinned.moves[:9]+"u"), wanted[8]) // a continued game
+		check(mustParse(t, formatSave(g)+pinned.moves[:9]+"u"), wanted[8]) // a game loaded from a file has the mark too
 	}
 }
 
@@ -158,7 +159,7 @@ func TestNoticesAreAboveTheHelp(t *testing.T) {
 	v := exampleView()
 	v.saveErr, v.notices, v.browseHelp = errNoHome, []phrase{msgNewGame}, helpContinue
 	rows := []string{"Merge points: 36 (best 5120)", "Not saved: no home folder", "New game", "Arrows move   U undo", "R restart     Esc quit", "C continue a saved game"}
-	for count := 2; count <= len(rows); count++ { // in a short window the help gives way first
+	for count := 2; count <= len(rows); count++ { // as the window gets shorter, the help is dropped before the notices
 		checkEqual(t, belowStatistics(shown(t, style{}, v, windowSize{80, 13 + count})), "\n"+strings.Join(rows[:count], "\n"))
 	}
 }
@@ -265,7 +266,8 @@ func TestFrameSize(t *testing.T) {
 	}
 }
 
-// linearRGB returns an entry of xterm's palette, from 16 up, as light from 0 to 1.
+// linearRGB returns the red, green and blue light, each from 0 to 1, of one of
+// xterm's colours 16 to 255.
 func linearRGB(index int) (rgb [3]float64) {
 	for i, divisor := range []int{36, 6, 1} {
 		level := []float64{0, 95, 135, 175, 215, 255}[(index-16)/divisor%6]
@@ -285,7 +287,8 @@ func luminance(index int) float64 {
 	return 0.2126*c[0] + 0.7152*c[1] + 0.0722*c[2]
 }
 
-// colorDistance is the CIE76 difference, in which about 2 is just noticeable.
+// colorDistance returns how different two colours look, by the CIE76 formula. A
+// distance of about 2 is just noticeable.
 func colorDistance(first, second int) float64 {
 	lab := func(index int) (l, a, b float64) {
 		c := linearRGB(index)

@@ -14,14 +14,16 @@ import (
 )
 
 func TestTwoProcessesOnOneGame(t *testing.T) {
-	// Each step is a copy and its key; "." is the save on quitting.
+	// Each case is a list of steps, and the saved games that must result. A step is
+	// a process (1 or 2) and the keys that it gets. A "." means that the process
+	// quits.
 	for steps, want := range map[string][]string{
 		"1c 2c 1d 2a":          {"wasa", "wasd"},
 		"1c 1d 2c 2a 1w":       {"wasda", "wasdw"},
 		"1c 1d 2c 1w 1. 2a":    {"wasda", "wasdw"},
 		"1c 1d 2c 2a 1.":       {"wasda"},
 		"1c 1d 2c 2ry 1.":      nil,
-		"1c 1d 2c 1w 2a":       {"wasda", "wasdw"}, // the file that 2 continues has grown
+		"1c 1d 2c 1w 2a":       {"wasda", "wasdw"}, // process 1 moves after process 2 has loaded the game
 		"1c 1d 2c 1w 2w":       {"wasdw"},
 		"1c 1d 2c 1w 2ry":      {"wasdw"},
 		"1c 1d 2c 2ry 1w":      {"wasdw"},
@@ -64,7 +66,8 @@ func TestProcessesRacing(t *testing.T) {
 	}
 }
 
-// Another copy can move the file aside between this one's look at it and its write.
+// Another process can rename the file just after this one has checked it. The move
+// is then appended to the wrong file, and must be saved again.
 func TestMoveThatMissesItsFileIsSavedAgain(t *testing.T) {
 	f := newFolder(t)
 	s := f.open(42)
@@ -102,7 +105,7 @@ func TestEditorChangesTheSave(t *testing.T) {
 	const otherRules = "go2048 save 1\nrules combo\nseed 42\nmoves "
 	for text, kept := range map[string]bool{
 		cleanHeader + "was": false, cleanHeader + "was\n": false, cleanHeader + "WAS\r\n\x00": false, cleanHeader + "w": false,
-		cleanHeader + "wau": true, cleanHeader + "wax": true, otherSeed: true, otherRules: true, "": true, // no part of the game in view
+		cleanHeader + "wau": true, cleanHeader + "wax": true, otherSeed: true, otherRules: true, "": true, // these differ from the game being played, so they must be kept
 	} {
 		for _, inPlace := range []bool{false, true} {
 			for keys, log := range map[string]string{"d": "wasd", "dw": "wasdw", "": "was"} {
@@ -143,7 +146,7 @@ func TestDamagedSavesAreNamedAndLeft(t *testing.T) {
 		checkHas(t, s.press("c"), "Moves: 7\n", notice)
 		checkLacks(t, s.screenIn(style{language: chinese}), cause, "%!")
 		checkLacks(t, s.press("c"), notice)
-		checkHas(t, s.press("c"), notice) // in the next round
+		checkHas(t, s.press("c"), notice) // the notice returns when browsing starts again
 		checkLacks(t, s.press("sry"), notice)
 		if readText(t, f.path, "bad.game") != save {
 			t.Errorf("%.100q was changed", save)
@@ -179,8 +182,8 @@ func checkSameGame(t testing.TB, got, want *game) {
 	}
 }
 
-// The fixtures hold what releases store. Like the pinned games, their boards
-// come from a separate program, and must never change.
+// The files in testdata are in the format that released versions write, so they
+// must always load. The expected boards were computed by a separate program.
 func TestFormat1Fixtures(t *testing.T) {
 	for name, want := range map[string]position{
 		"format1.game":    {board: board{{0, 2, 4, 8}, {0, 0, 0, 2}, {0, 0, 0, 2}}, moves: 7, points: 20},
@@ -216,7 +219,8 @@ func TestToleratedSpellings(t *testing.T) {
 	}
 }
 
-// damagedSaves gives each file with the cause that the player is told.
+// damagedSaves maps the text of a damaged file to the cause that the player is
+// shown.
 var damagedSaves = map[string]string{
 	"":                   "header damaged or cut off",
 	"\x00\x00\x00":       "header damaged or cut off",
@@ -243,7 +247,7 @@ var damagedSaves = map[string]string{
 	cleanHeader + "wa\x00s":                          `move 3, '\x00', cannot be played`,
 	cleanHeader + "wa\x1b[2J":                        `move 3, '\x1b', cannot be played`,
 	cleanHeader + "wa\xff":                           "move 3, '\ufffd', cannot be played",
-	cleanHeader + "waų":                              "move 3, 'ų', cannot be played", // its low byte is an s
+	cleanHeader + "waų":                              "move 3, 'ų', cannot be played", // U+0173 must not be cut down to 0x73, which is 's'
 	cleanHeader + "wuu":                              "move 3, 'u', cannot be played",
 	"go2048 save 1\nrules original\nseed 7\nmoves s": "move 1, 's', cannot be played",
 }

@@ -46,12 +46,12 @@ func TestRestart(t *testing.T) {
 		checkEqual(t, s.press("r"+cancel), inProgress)
 	}
 	checkEqual(t, s.press("y"), inProgress)
-	checkHas(t, s.press("r\x1b[I"), "Discard this game?") // a focus report is no answer
+	checkHas(t, s.press("r\x1b[I"), "Discard this game?") // a focus report does not answer the prompt
 	checkHas(t, s.press("r\x1b[IY"), "Moves: 0\nEmpty cells: 15\n", "Rules: combo")
 
-	checkHas(t, s.press("wasd"+"uuuu"+"r"), "Moves: 0\n", "Discard this game?") // undone, but played
+	checkHas(t, s.press("wasd"+"uuuu"+"r"), "Moves: 0\n", "Discard this game?") // R still asks when every move has been undone
 
-	for _, keys := range []string{"", pinnedGames[1].moves} { // nothing to lose, so no question
+	for _, keys := range []string{"", pinnedGames[1].moves} { // R does not ask before the first move, or after the end
 		s := newPlayer(options{rules: comboRules, seed: 0})
 		checkHas(t, s.press(keys+"r"), "Moves: 0\nEmpty cells: 15\n\n")
 		if s.game.seed == 0 {
@@ -86,7 +86,8 @@ func TestUndoRestartMovesTheGameOutOfOld(t *testing.T) {
 	f.checkLogs()
 	f.old().checkLogs(pinnedGames[0].moves)
 
-	// Played on by way of C, the game in memory is out of date.
+	// Restart, open the previous game with the C key, and undo a move in it. The
+	// version kept for undoing the restart is now outdated, and must not come back.
 	checkLacks(t, s.press("r"+"cuc"), "undo restart")
 	checkHas(t, s.press("u"), "Moves: 0\n")
 	f.checkLogs(pinnedGames[0].moves + "u")
@@ -101,7 +102,7 @@ func TestUndoRestartWhileSavingFails(t *testing.T) {
 	repair := f.block()
 	checkHas(t, s.press("uc"), "Moves: 7\n", "Not saved: ")
 	repair()
-	checkHas(t, s.press("c"), "Saved game 2 of 2") // the round goes on
+	checkHas(t, s.press("c"), "Saved game 2 of 2") // browsing continues from where it was
 	f.checkLogs("was", "wasdwwdsu")
 	f.old().checkLogs()
 }
@@ -137,7 +138,7 @@ func TestWinAndGameOverInOneMove(t *testing.T) {
 func TestSavesFromTheFirstMove(t *testing.T) {
 	f := newFolder(t)
 	s := f.open(7)
-	checkLacks(t, s.press("su"), "C continue") // both are blocked
+	checkLacks(t, s.press("su"), "C continue") // neither key changes the starting board
 	checkHas(t, s.press("c"), "No saved game")
 	s.quit()
 	if _, err := os.Stat(f.path); err == nil {
@@ -170,7 +171,7 @@ func TestContinue(t *testing.T) {
 	checkEqual(t, second.press("c"), strings.NewReplacer(
 		"Arrows", "Saved game 1 of 1, 2026-12-24 21:07\nArrows", "Rules", "C next game\nRules").Replace(want))
 	checkHas(t, second.screenIn(style{language: chinese}), "存档 1，共 1 个，2026-12-24 21:07")
-	checkEqual(t, f.onlyGame(), path) // looking moves no file
+	checkEqual(t, f.onlyGame(), path) // only looking at a game does not move its file
 
 	second.press("u")
 	f.checkLogs(log + "u")
@@ -198,14 +199,14 @@ func TestCCyclesThroughTheGames(t *testing.T) {
 	step("c", "250", "\nOld game 2 of 3, ", "Game over")
 	step("c", "5", "\nOld game 3 of 3, ")
 	step("c", "0", "\nNew game", "C continue a saved game")
-	step("wc", "3", "\nSaved game 1 of 2") // the new game is saved now, and is not shown twice
-	step("dc", "7", "\nSaved game 2 of 2") // a move does not lose the place
+	step("wc", "3", "\nSaved game 1 of 2") // the new game now has a file, but is not counted in the list
+	step("dc", "7", "\nSaved game 2 of 2") // browsing continues from the same place after a move
 	step("uc", "4", "\nOld game 1 of 3")
 	step("u", "3")
 	revived := s.file.path
 	step("ccc", "1", "\nThe game you started from")
-	f.setTime(revived, time.Now().Add(time.Hour)) // a coarse clock would tie it with the others
-	step("c", "3", "\nSaved game 1 of 3")         // what was played on is unfinished again
+	f.setTime(revived, time.Now().Add(time.Hour)) // make it the newest file, even if the clock is coarse
+	step("c", "3", "\nSaved game 1 of 3")         // the undo made that old game unfinished again
 	checkHas(t, s.press("ryc"), "\nSaved game 1 of 2")
 	f.checkLogs("wa", "wasd", "wasdwwdsuu")
 	f.old().checkLogs("w", "wasdu", "wasdw", pinnedGames[0].moves)
@@ -216,13 +217,13 @@ func TestArrowsBeforeCDoNotTakeOverContinue(t *testing.T) {
 		"wac":      {[]string{"wasdwwdsu"}, []string{"wa"}},
 		"wasdc":    {[]string{"wasdwwdsu"}, []string{"wasd"}},
 		"wuc":      {[]string{"wasdwwdsu"}, []string{"wu"}},
-		"wacc":     {[]string{"wasdwwdsu"}, []string{"wa"}}, // back on the new game, but only to look
+		"wacc":     {[]string{"wasdwwdsu"}, []string{"wa"}}, // returning to the new game without a move leaves it in "old"
 		"waccc":    {[]string{"wasdwwdsu"}, []string{"wa"}},
 		"waccsc":   {[]string{"wasdwwdsu"}, []string{"was"}},
 		"waccryuc": {[]string{"wasdwwdsu"}, []string{"wa"}},
-		"waccs":    {[]string{"was", "wasdwwdsu"}, nil},   // played on, so unfinished again
-		"wasdwc":   {[]string{"wasdw", "wasdwwdsu"}, nil}, // five moves turn C off
-		"cuc":      {[]string{"wasdwwdsuu"}, nil},         // a continued game is not a new one
+		"waccs":    {[]string{"was", "wasdwwdsu"}, nil},   // a move makes it unfinished again
+		"wasdwc":   {[]string{"wasdw", "wasdwwdsu"}, nil}, // after five moves the C key does nothing
+		"cuc":      {[]string{"wasdwwdsuu"}, nil},         // a loaded game is not archived
 	} {
 		t.Run(keys, func(t *testing.T) {
 			f := newFolder(t)
@@ -292,7 +293,9 @@ func TestEachLaterCOpensOneGame(t *testing.T) {
 	spawns := countSpawns(t)
 	s := f.open(1)
 	checkEqual(t, *spawns, 2)
-	f.must(os.Remove(filepath.Join(f.path, "best"))) // a C that looked at it would write it again
+	// Browsing must not touch the best scores. If it did, it would create this file
+	// again.
+	f.must(os.Remove(filepath.Join(f.path, "best")))
 	for n := 1; n <= 6; n++ {
 		s.press("c")
 		checkEqual(t, *spawns, 2+n*(2+3))
@@ -305,7 +308,7 @@ func TestEachLaterCOpensOneGame(t *testing.T) {
 
 func TestContinueFlag(t *testing.T) {
 	for name, c := range map[string]struct {
-		files []string // name and text, the last played first
+		files []string // pairs of file name and text, most recently played first
 		want  []string
 	}{
 		"no game":            {nil, []string{"Moves: 0\n", "No saved game"}},
@@ -448,7 +451,7 @@ func TestQuittingReplaysNoOtherGame(t *testing.T) {
 	s := f.open(42)
 	s.press("was")
 	f.must(os.Remove(f.onlyGame()))
-	f.put("earlier.game", cleanSave, 2) // it goes further, but cannot have come from this game
+	f.put("earlier.game", cleanSave, 2) // has the same moves and more, but is too old to be a continuation
 	f.put("later.game", cleanHeader+"waw", -2)
 	f.put("old/later.game", endedSave, -2)
 	spawns := countSpawns(t)
@@ -499,13 +502,13 @@ func TestNoHomeFolder(t *testing.T) {
 
 func TestLastViewSaysOnlyWhatBecameOfTheGame(t *testing.T) {
 	for keys, want := range map[string][]phrase{
-		"":    nil, // C was on offer
-		"c":   nil, // the game had a label
+		"":    nil, // the help line for the C key must not be printed on exit
+		"c":   nil, // the notice "Saved game 1 of 1" must not be printed on exit
 		"cc":  nil,
 		"cry": nil,
 		"cu":  {msgSaved},
 		"w":   {msgSaved},
-		"wcc": nil, // the game is in old, where -continue would not find it
+		"wcc": nil, // no "Game saved", because -continue does not open games in "old"
 	} {
 		f := newFolder(t)
 		f.put("a.game", cleanSave, 1)

@@ -87,7 +87,7 @@ func TestOpeningAGameRestoresItsPoints(t *testing.T) {
 	checkHas(t, f.open(1).press(""), "(best 24)")
 
 	f.must(os.Remove(filepath.Join(f.path, "best")))
-	checkHas(t, f.open(1).press("cc"), "New game", "(best 24)") // left with C
+	checkHas(t, f.open(1).press("cc"), "New game", "(best 24)") // leaving the game with the C key also writes the best score
 	checkHas(t, f.open(1).press(""), "(best 24)")
 }
 

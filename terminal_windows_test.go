@@ -16,8 +16,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// With GO2048_TEST_MAIN set, the tests' own file is the program: under Wine
-// there is no go tool to build it.
+// If GO2048_TEST_MAIN is set, the test binary runs the game instead of the tests.
+// The tests cannot build the game, because there is no go tool under Wine.
 func TestMain(m *testing.M) {
 	if os.Getenv("GO2048_TEST_MAIN") != "" {
 		main()
@@ -26,7 +26,8 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// The numbers in this file are those of wincon.h and winuser.h.
+// These virtual key numbers, and the other numbers in this file, come from the
+// Windows headers wincon.h and winuser.h.
 const vkShift, vkCtrl, vkAlt, vkCapsLock, vkEsc, vkLeft, vkUp, vkRight, vkDown, vkF1 = 16, 17, 18, 20, 27, 37, 38, 39, 40, 112
 
 // keyStroke returns the press and the release of a key.
@@ -37,7 +38,8 @@ func keyStroke(virtualKey, char uint16, modifiers uint32) []inputRecord {
 	return []inputRecord{down, up}
 }
 
-// asCharacters returns text as Windows sends it: a key-down for each UTF-16 unit.
+// asCharacters returns text as Windows sends it: one key press for each UTF-16 code
+// unit.
 func asCharacters(text string) (records []inputRecord) {
 	for _, char := range utf16.Encode([]rune(text)) {
 		records = append(records, keyStroke(0, char, 0)[0])
@@ -78,7 +80,7 @@ func TestConsoleEventsBecomeBytes(t *testing.T) {
 		"the mouse":        {[]inputRecord{{2, keyEvent{down: 1, repeats: 1, char: 'q'}}}, ""},
 		"menu and focus":   {[]inputRecord{{8, keyEvent{down: 1, repeats: 1}}, {16, keyEvent{down: 1, repeats: 1}}}, ""},
 	} {
-		for _, size := range []int{1, len(c.records)} { // of each read
+		for _, size := range []int{1, len(c.records)} { // read the records one at a time, then all at once
 			var reader consoleReader
 			got := ""
 			for i := 0; i < len(c.records); i += size {
@@ -128,7 +130,7 @@ func TestNothingIsReadBeforeTheFirstWait(t *testing.T) {
 		l, err := listen(func() {})
 		c.must(err)
 		c.send(asCharacters("w"))
-		time.Sleep(200 * time.Millisecond) // for a reader to take it
+		time.Sleep(200 * time.Millisecond) // if a goroutine were reading already, it would take the key now
 		var unread uint32
 		kernel32.NewProc("GetNumberOfConsoleInputEvents").Call(c.in.Fd(), uintptr(unsafe.Pointer(&unread)))
 		checkEqual(t, unread > 0, true)
@@ -148,7 +150,7 @@ func TestPipeIsReadAsAFile(t *testing.T) {
 	checkHas(t, string(output), "Score: 4\nMoves: 4\nEmpty cells: 12\n")
 }
 
-// program prepares the game, saving in f.
+// program returns a command that runs the game with f as its save folder.
 func program(f folder, flags ...string) *exec.Cmd {
 	cmd := exec.Command(os.Args[0], flags...)
 	cmd.Env = append(os.Environ(), "GO2048_TEST_MAIN=1", "TERM=", "LocalAppData="+filepath.Dir(f.path))
@@ -160,8 +162,8 @@ type ownConsole struct {
 	in, out *os.File
 }
 
-// onOwnConsole runs the test again in a process with a new, hidden console, so
-// that the one that runs the tests is neither needed nor disturbed.
+// onOwnConsole runs test in a new process with its own hidden console. So the test
+// works without a console, and does not disturb the one that "go test" runs in.
 func onOwnConsole(t *testing.T, test func(ownConsole)) {
 	c := ownConsole{t: t}
 	if os.Getenv("GO2048_TEST_CONSOLE") == "" {
