@@ -453,7 +453,7 @@ type keyEvent struct {
 	down       int32 // 0 for a release
 	repeats    uint16
 	virtualKey uint16 // Windows' number for the key
-	scanCode   uint16
+	_          uint16 // the scan code, which the game does not need
 	char       uint16 // the character typed, in UTF-16; 0 if there is none
 	modifiers  uint32
 }
