@@ -78,11 +78,11 @@ func (b *board) slide(edge direction) (points int) {
 		for depth := range tiles {
 			tiles[depth] = *b.cell(edge, line, depth)
 		}
-		slid, merged := slideLine(tiles)
+		slid, linePoints := slideLine(tiles)
 		for depth, tile := range slid {
 			*b.cell(edge, line, depth) = tile
 		}
-		points += merged
+		points += linePoints
 	}
 	return points
 }

@@ -179,7 +179,7 @@ func (f folder) onlyGame() string {
 	return paths[0]
 }
 
-// A player runs the game loop with scripted keys. It is a fake console, so these
+// A player runs the game loop with scripted keys. It is a fake terminal, so these
 // tests need no terminal and run on every system.
 type player struct {
 	*session

@@ -79,8 +79,8 @@ func run(opts options) error {
 	return t.err
 }
 
-// A console is the part of a terminal that the loop uses. Tests supply a fake one.
-type console interface {
+// A userInterface is the part of a terminal that the loop uses. Tests supply a fake one.
+type userInterface interface {
 	draw(view)
 	nextKey() key
 	suspend()
@@ -88,12 +88,12 @@ type console interface {
 
 // loop runs the game: it reads a key, acts on it and redraws, until the player
 // quits.
-func loop(s *session, c console) {
-	c.draw(s.view())
+func loop(s *session, ui userInterface) {
+	ui.draw(s.view())
 	// A person can still undo or restart after the game has ended. With piped input
 	// the loop stops there, so that "yes wasd | go2048" does not run forever.
 	for s.interactive || !s.game.ended() {
-		switch c.nextKey() {
+		switch ui.nextKey() {
 		case keyUp:
 			s.move(up)
 		case keyDown:
@@ -107,8 +107,8 @@ func loop(s *session, c console) {
 		case keyRestart:
 			answer := keyYes
 			if s.game.inProgress() {
-				c.draw(s.restartPrompt())
-				answer = c.nextKey()
+				ui.draw(s.restartPrompt())
+				answer = ui.nextKey()
 			}
 			if answer == keyYes {
 				s.restart()
@@ -120,13 +120,13 @@ func loop(s *session, c console) {
 			s.showNextGame()
 		case keyRedraw: // nothing to do but draw the frame below
 		case keySuspend:
-			c.suspend()
+			ui.suspend()
 			continue
 		case keyQuit:
 			return
 		default:
 			continue // draw nothing: bots count frames, and expect none for an unused key
 		}
-		c.draw(s.view())
+		ui.draw(s.view())
 	}
 }

@@ -350,7 +350,7 @@ func (r *renderer) rowf(format phrase, args ...any) { r.row(fmt.Sprintf(r.transl
 func (r *renderer) coloredRow(color, text string) {
 	for r.linesLeft > 0 {
 		head, rest := wrap(text, r.width)
-		r.line(maxWidth(head), color, head)
+		r.line(maxTextWidth(head), color, head)
 		if rest == "" {
 			return
 		}

@@ -240,7 +240,7 @@ func TestChineseNoticesWithTheASCIIGrid(t *testing.T) {
 
 func TestNoticesFitTheGrid(t *testing.T) {
 	for _, notice := range []phrase{
-		msgNewGame, msgStartingGame, msgNoOtherSave, msgNoUnfinished,
+		msgNewGame, msgStartedFrom, msgNoOtherSave, msgNoUnfinished,
 		helpNext, helpUndoRestart, msgTooSmall.with(33, 12), msgSeed.with(uint64(math.MaxUint64)),
 	} {
 		checkLacks(t, notice[chinese], notice[english])

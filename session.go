@@ -18,12 +18,12 @@ const browseMoveLimit = 5
 // An openGame is a game in memory, together with its file and a record of what the
 // player has done with it since it was started or loaded.
 type openGame struct {
-	game         *game
-	file         gameFile
-	browser      *browser // the browser that loaded the game; nil if it was started in this run
-	played       bool     // the player has made a move or an undo
-	movesThisRun int      // moves made, including those that were undone
-	saveErr      error    // why the last save failed; nil if it did not fail
+	game      *game
+	file      gameFile
+	browser   *browser // the browser that loaded the game; nil if it was started in this run
+	played    bool     // the player has made a move or an undo
+	movesMade int      // moves made, including those that were undone
+	saveErr   error    // why the last save failed; nil if it did not fail
 }
 
 // wasLoaded reports whether the game was loaded from a file, by the C key or by
@@ -78,7 +78,7 @@ func (s *session) restartPrompt() view {
 func (s *session) move(edge direction) {
 	moved := s.game.move(edge)
 	if moved {
-		s.movesThisRun++
+		s.movesMade++
 		s.afterChange()
 	}
 }
@@ -200,7 +200,7 @@ func (s *session) quit() view {
 }
 
 // canBrowse reports whether the C key works at the moment.
-func (s *session) canBrowse() bool { return s.store != nil && s.movesThisRun < browseMoveLimit }
+func (s *session) canBrowse() bool { return s.store != nil && s.movesMade < browseMoveLimit }
 
 // browseHelp returns the help line for the C key, or an empty phrase if that key
 // would not switch to another game.
@@ -250,7 +250,7 @@ func (s *session) showNextGame() {
 	case s.game.moves == 0:
 		label = msgNewGame
 	default:
-		label = msgStartingGame
+		label = msgStartedFrom
 	}
 	s.notices = append(b.takeNotices(label), s.notices...)
 }

@@ -32,9 +32,9 @@ const (
 	leaveFullScreen = disableMouseReports + cursorHome + eraseScreen + "\x1b[?2004l\x1b[?25h\x1b[?1049l"
 )
 
-var stdin, stdout = int(os.Stdin.Fd()), int(os.Stdout.Fd())
+var stdinFd, stdoutFd = int(os.Stdin.Fd()), int(os.Stdout.Fd())
 
-func stdinIsTerminal() bool { return term.IsTerminal(stdin) }
+func stdinIsTerminal() bool { return term.IsTerminal(stdinFd) }
 
 // errQuit means that the player or a signal asked the program to end. It is not a
 // failure.
@@ -76,7 +76,7 @@ type terminal struct {
 // openTerminal prepares stdin and stdout for the game. The caller must call close.
 func openTerminal(opts options) (t *terminal, err error) {
 	restoreConsole, supportsEscapeCodes := setUpConsole()
-	stdoutIsScreen := term.IsTerminal(stdout) && supportsEscapeCodes && os.Getenv("TERM") != "dumb"
+	stdoutIsScreen := term.IsTerminal(stdoutFd) && supportsEscapeCodes && os.Getenv("TERM") != "dumb"
 	t = &terminal{interactive: opts.interactive, restoreConsole: restoreConsole}
 	t.fullScreen = t.interactive && stdoutIsScreen
 	t.awaitingFirstInput = !t.interactive
@@ -105,7 +105,7 @@ func (t *terminal) enterRawMode() error {
 	if err != nil {
 		return err
 	}
-	previous, err := term.MakeRaw(stdin)
+	previous, err := term.MakeRaw(stdinFd)
 	if err != nil {
 		return fmt.Errorf("this terminal refuses raw mode, which the game needs to read keys: %w%s", err, rawModeAdvice)
 	}
@@ -138,7 +138,7 @@ func (t *terminal) restore() {
 
 func (t *terminal) restoreModes() {
 	if saved := t.savedModes.Load(); saved != nil && !inBackground() {
-		term.Restore(stdin, saved)
+		term.Restore(stdinFd, saved)
 	}
 }
 
@@ -284,7 +284,7 @@ func (t *terminal) warnIfNoInput() {
 func (t *terminal) measureWindow() {
 	if t.fullScreen {
 		before := t.window
-		t.window.width, t.window.height, _ = term.GetSize(stdout) // on failure the size is zero, which means unknown
+		t.window.width, t.window.height, _ = term.GetSize(stdoutFd) // on failure the size is zero, which means unknown
 		t.needsRedraw = t.needsRedraw || t.window != before
 	}
 }

@@ -58,7 +58,7 @@ func listen(onQuit func()) (*listener, error) {
 }
 
 // wait waits for input or a signal, for at most limit. A limit of 0 means no limit.
-func (l *listener) wait(limit time.Duration) event { return l.waitOn(limit, stdin, l.signals) }
+func (l *listener) wait(limit time.Duration) event { return l.waitOn(limit, stdinFd, l.signals) }
 
 // waitOn is like wait, but watches only the given file descriptors. It uses select
 // because poll does not work with terminals on macOS.
@@ -128,7 +128,7 @@ func (l *listener) stopJob() error {
 // must not change the terminal's settings. The system would stop it for trying, and
 // it could then not respond to "kill %1".
 func inBackground() bool {
-	group, err := unix.IoctlGetInt(stdin, unix.TIOCGPGRP)
+	group, err := unix.IoctlGetInt(stdinFd, unix.TIOCGPGRP)
 	// The ioctl writes 32 bits into an int that may have 64. On a big-endian system
 	// they land in the upper half.
 	foreground := int32(int64(group) | int64(group)>>32)

@@ -102,10 +102,10 @@ func (c *consoleReader) read() event {
 	for {
 		// Read only once input is ready. Under Wine, a read that is still waiting
 		// when the program exits would take keys meant for the next program.
-		windows.WaitForSingleObject(windows.Handle(stdin), windows.INFINITE)
+		windows.WaitForSingleObject(windows.Handle(stdinFd), windows.INFINITE)
 		var records [128]inputRecord
 		var count uint32
-		ok, _, err := readConsoleInput.Call(uintptr(stdin),
+		ok, _, err := readConsoleInput.Call(uintptr(stdinFd),
 			uintptr(unsafe.Pointer(&records[0])), uintptr(len(records)), uintptr(unsafe.Pointer(&count)))
 		if ok == 0 {
 			return event{err: os.NewSyscallError("ReadConsoleInput", err)}
@@ -140,8 +140,8 @@ func inBackground() bool                   { return false }
 // setUpConsole turns on two things that term.MakeRaw does not: resize events, and
 // support for escape codes in the output. It returns a function that undoes both.
 func setUpConsole() (restore func(), supportsEscapeCodes bool) {
-	restoreInput, _ := addMode(stdin, windows.ENABLE_WINDOW_INPUT)
-	restoreOutput, supportsEscapeCodes := addMode(stdout, windows.ENABLE_PROCESSED_OUTPUT|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING)
+	restoreInput, _ := addMode(stdinFd, windows.ENABLE_WINDOW_INPUT)
+	restoreOutput, supportsEscapeCodes := addMode(stdoutFd, windows.ENABLE_PROCESSED_OUTPUT|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING)
 	return func() {
 		restoreInput()
 		restoreOutput()

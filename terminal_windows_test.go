@@ -126,7 +126,7 @@ func TestPlayOnAConsole(t *testing.T) {
 
 func TestNothingIsReadBeforeTheFirstWait(t *testing.T) {
 	onOwnConsole(t, func(c ownConsole) {
-		stdin = int(c.in.Fd())
+		stdinFd = int(c.in.Fd())
 		l, err := listen(func() {})
 		c.must(err)
 		c.send(asCharacters("w"))

@@ -68,7 +68,7 @@ var (
 	msgSavedGame    = phrase{"Saved game %d of %d, %s", "存档 %d，共 %d 个，%s"}
 	msgOldGame      = phrase{"Old game %d of %d, %s", "旧存档 %d，共 %d 个，%s"}
 	msgNewGame      = phrase{"New game", "新游戏"}
-	msgStartingGame = phrase{"The game you started from", "你最初玩的那一局"}
+	msgStartedFrom  = phrase{"The game you started from", "你最初玩的那一局"}
 	msgNoSave       = phrase{"No saved game", "没有存档"}
 	msgNoOtherSave  = phrase{"No other saved game", "没有其他存档"}
 	msgNoUnfinished = phrase{"No unfinished game", "没有未完成的存档"}
@@ -142,9 +142,9 @@ func wrap(text string, width int) (head, rest string) {
 	return text[:end], text[end:]
 }
 
-// maxWidth returns the greatest number of columns that text can take up in a
+// maxTextWidth returns the greatest number of columns that text can take up in a
 // terminal.
-func maxWidth(text string) (columns int) {
+func maxTextWidth(text string) (columns int) {
 	for _, glyph := range text {
 		columns += glyphWidth(glyph)
 	}
