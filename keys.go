@@ -94,7 +94,7 @@ const (
 	inMouseReport                          // read ESC [ M
 	inPaste                                // read ESC [ 200 ~, which comes before pasted text
 	afterStringStart                       // read, for example, ESC ], which starts a control string but is also Alt-]
-	afterStringPause                       // a pause followed afterStringStart, so it was probably Alt with a key
+	afterStringPause                       // read, for example, ESC ] and then nothing for escTimeout
 	inControlString                        // reading the text of a control string
 	afterStringEsc                         // read an ESC inside a control string
 )
@@ -154,8 +154,10 @@ func (d *decoder) feed(b byte) key {
 			return d.feedControlString(b)
 		}
 	case afterStringPause:
-		// This was probably Alt with a key, so an ESC or any game key is read
-		// normally.
+		// A pause after ESC ] usually means that the player pressed Alt-]. But on a
+		// slow connection it can be a gap in a control string. The next byte
+		// decides: an ESC or a game key is read as a key, and any other byte
+		// continues the string.
 		if b != esc && !isGameKey(b) {
 			return d.feedControlString(b)
 		}
@@ -207,9 +209,10 @@ func (d *decoder) setState(state decoderState) key {
 	return noKey
 }
 
-// endReport finishes a report, and normally returns noKey. If an extra ESC came
-// just before the report, the player pressed Esc, for example while the mouse wheel
-// was turning. Then it returns keyQuit.
+// endReport finishes a report. It returns noKey, unless the report began with two
+// ESC bytes. A report has only one ESC of its own, so the other came from the Esc
+// key, pressed for example while the mouse wheel was turning. Then it returns
+// keyQuit.
 func (d *decoder) endReport() key {
 	d.setState(betweenKeys)
 	if d.extraEsc {

@@ -2,7 +2,7 @@
 // written in C, which the comments call "the original".
 //
 // Slide the tiles with the arrow keys. Equal tiles that meet merge into one, and
-// every move that changes the board spawns a new 2. Make a 2048 tile to win. The
+// every move that changes the board spawns a new tile. Make a 2048 tile to win. The
 // game is over when no tile can move.
 //
 // Usage:

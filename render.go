@@ -8,8 +8,9 @@ import (
 	"strconv"
 )
 
-// These are the clear-screen codes. Each frame is drawn over the previous one, and
-// then erases whatever remains of it. Clearing the whole screen first would
+// These clear-screen codes let a new frame be drawn over the old one. The cursor
+// goes to the top left corner, the new text overwrites the old, and any old text
+// that is left over is erased. Clearing the whole screen before each frame would
 // flicker, and would fill the scrollback of some terminals.
 const (
 	cursorHome  = "\x1b[H"

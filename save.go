@@ -101,8 +101,9 @@ func (f *gameFile) rewrite(dir string, g *game) error {
 		text, f.createdHere = formatSave(g), false
 	}
 	path := newPath(dir)
-	// If an editor has saved our file again without adding anything, keep the
-	// file's name.
+	// Reuse the file's name if this process created the file and overwriting it
+	// loses no moves. That happens, for example, after the user has opened the file
+	// in a text editor and saved it unchanged.
 	if f.createdHere && filepath.Dir(f.path) == dir && f.containedIn(g) {
 		path = f.path
 	}

@@ -22,7 +22,7 @@ type openGame struct {
 	file      gameFile
 	browser   *browser // the browser that loaded the game; nil if it was started in this run
 	played    bool     // the player has made a move or an undo
-	movesMade int      // moves made, including those that were undone
+	movesMade int      // moves made since the game was started or loaded, including undone ones
 	saveErr   error    // why the last save failed; nil if it did not fail
 }
 
@@ -158,8 +158,8 @@ func (s *session) archive() {
 	if moveErr != nil {
 		s.saveErr = s.file.saveIn(s.store.dir, s.game)
 	}
-	// "Could not move" suggests that the game is safe, so say it only if that is
-	// true.
+	// Report the failed move only if the game was saved in the main folder. If it
+	// was not saved at all, the player must be told that instead.
 	if moveErr != nil && s.saveErr == nil {
 		s.notices = []phrase{msgNotMoved.with(oldFolder, causeOf(moveErr))}
 	}
@@ -171,8 +171,9 @@ func (s *session) archive() {
 // quits or switches games. The extra save helps if an earlier one failed or the
 // file has been deleted.
 //
-// It is skipped if another go2048 process has continued the game. Saving would then
-// add an outdated version, which would be listed first.
+// The extra save is skipped if another go2048 process has played the game further.
+// It would write an outdated version in a newer file, and the C key and -continue
+// would then open that version first.
 func (s *session) closeGame() {
 	if s.played && s.store.continuedElsewhere(s.game, &s.file) {
 		s.played, s.saveErr = false, nil

@@ -53,7 +53,7 @@ type event struct {
 // is also used when stdin or stdout is a pipe or a file.
 type terminal struct {
 	interactive bool  // stdin is a terminal
-	fullScreen  bool  // stdin and stdout are both terminals, so frames replace each other
+	fullScreen  bool  // frames replace each other: stdin is a terminal, and stdout is one that supports escape codes
 	err         error // why the program must end; once it is set, nextKey returns keyQuit and no frame is drawn
 
 	savedModes     atomic.Pointer[term.State] // the terminal's settings before raw mode, to restore on exit
@@ -216,7 +216,8 @@ func (t *terminal) nextKey() key {
 }
 
 // noteStrayText records the time if k is stray text: a printable character that is
-// not a game key. That includes Y, but not an answer to the restart prompt.
+// not a game key. Y counts too, because it has no use outside the restart prompt.
+// While that prompt is showing, no key is stray text.
 func (t *terminal) noteStrayText(k key, now time.Time) {
 	if t.fullScreen && !t.view.askingRestart && (k == keyText || k == keyYes) {
 		t.lastStrayText = now
@@ -267,9 +268,9 @@ func (t *terminal) waitForEvent() key {
 }
 
 // warnIfNoInput waits for the first input when stdin is not a terminal. It prints a
-// hint if none comes within two seconds, or if the input is empty. A bot sends its
-// first key at once, so the user is probably a person, in an IDE or using ssh
-// without -t, who needs to know why keys do nothing.
+// hint if none comes within two seconds, or if the input is empty. The hint tells
+// a person in an IDE, or using ssh without -t, why keys do nothing. Bots rarely see
+// it, because they send their first key at once.
 func (t *terminal) warnIfNoInput() {
 	e := t.listener.wait(2 * time.Second)
 	t.recordError(e.err)
