@@ -164,7 +164,7 @@ func TestWholeGames(t *testing.T) {
 			}
 			var spawns, fours float64
 			for seed := range uint64(400) {
-				g, player := newGame(rules, seed), rand.New(rand.NewPCG(1, seed))
+				g, chooser := newGame(rules, seed), rand.New(rand.NewPCG(1, seed))
 				lastMerged := false
 				for {
 					stuck := !slices.ContainsFunc(directions, func(edge direction) bool {
@@ -174,7 +174,7 @@ func TestWholeGames(t *testing.T) {
 					if g.board.noMovesLeft() != stuck || g.ended() != stuck {
 						t.Fatalf("%v: over is %v and ended is %v", g.board, g.board.noMovesLeft(), g.ended())
 					}
-					before, letters, edge := g.position, len(g.log), directions[player.IntN(4)]
+					before, letters, edge := g.position, len(g.log), directions[chooser.IntN(4)]
 					slid, points := modelSlide(g.board, edge)
 					moved := g.move(edge)
 					if moved != (slid != before.board) {

@@ -79,9 +79,9 @@ func mustParse(t testing.TB, save string) *game {
 	return g
 }
 
-const cleanHeader = "go2048 save 1\nrules original\nseed 42\nmoves "
+const saveHeader = "go2048 save 1\nrules original\nseed 42\nmoves "
 
-const cleanSave = cleanHeader + "wasdwwdsu"
+const sevenMoveSave = saveHeader + "wasdwwdsu"
 
 var endedSave = "go2048 save 1\nrules original\nseed 7\nmoves " + pinnedGames[0].moves
 
@@ -148,9 +148,9 @@ func (f folder) block() (repair func()) {
 
 func (f folder) old() folder { return folder{f.t, filepath.Join(f.path, "old")} }
 
-// logs returns the moves of each saved game in f, sorted. It does not look in the
+// savedMoves returns the moves of each saved game in f, sorted. It does not look in the
 // subfolder "old".
-func (f folder) logs() (logs []string) {
+func (f folder) savedMoves() (logs []string) {
 	entries, _ := os.ReadDir(f.path)
 	for _, entry := range entries {
 		if entry.Name() != "best" && entry.Name() != "old" {
@@ -162,9 +162,9 @@ func (f folder) logs() (logs []string) {
 	return logs
 }
 
-func (f folder) checkLogs(want ...string) {
+func (f folder) checkSavedMoves(want ...string) {
 	f.t.Helper()
-	if got := f.logs(); !slices.Equal(got, want) {
+	if got := f.savedMoves(); !slices.Equal(got, want) {
 		f.t.Errorf("the saved games are %.300q, want %.300q", got, want)
 	}
 }

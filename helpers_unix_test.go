@@ -98,7 +98,7 @@ type tty struct {
 	t             testing.TB
 	cmd           *exec.Cmd
 	master, slave *os.File
-	firstModes    unix.Termios
+	firstSettings unix.Termios
 	screen        emulator
 	output        strings.Builder
 }
@@ -108,7 +108,7 @@ func newTTY(t testing.TB, size windowSize) *tty {
 	var err error
 	c.master, c.slave, err = pty.Open()
 	c.must(err)
-	c.firstModes = c.modes()
+	c.firstSettings = c.settings()
 	c.resize(size)
 	t.Cleanup(c.close)
 	return c
@@ -146,16 +146,16 @@ func (c *tty) must(err error) {
 	}
 }
 
-// modes returns the terminal's settings, for comparison. It clears the PENDIN flag,
+// settings returns the terminal's settings, for comparison. It clears the PENDIN flag,
 // which macOS sets by itself when a program leaves raw mode.
-func (c *tty) modes() unix.Termios {
+func (c *tty) settings() unix.Termios {
 	state, err := term.GetState(int(c.master.Fd()))
 	c.must(err)
 	// term.State is a wrapper around a Termios. Converting it avoids calling the
 	// ioctl directly, whose name differs between systems.
-	modes := *(*unix.Termios)(unsafe.Pointer(state))
-	modes.Lflag &^= unix.PENDIN
-	return modes
+	settings := *(*unix.Termios)(unsafe.Pointer(state))
+	settings.Lflag &^= unix.PENDIN
+	return settings
 }
 
 func (c *tty) resize(size windowSize) {
@@ -221,14 +221,14 @@ func (c *tty) ready() *tty {
 // ready when stdout is not the terminal.
 func (c *tty) awaitRawMode() *tty {
 	c.t.Helper()
-	waitFor(c.t, "raw mode", func() bool { return c.modes() != c.firstModes })
+	waitFor(c.t, "raw mode", func() bool { return c.settings() != c.firstSettings })
 	return c
 }
 
 func (c *tty) checkRestored() {
 	c.t.Helper()
-	if c.modes() != c.firstModes || len(c.screen.modes) > 0 {
-		c.t.Errorf("the terminal is left with %+v and %v, want %+v", c.modes(), c.screen.modes, c.firstModes)
+	if c.settings() != c.firstSettings || len(c.screen.modes) > 0 {
+		c.t.Errorf("the terminal is left with %+v and %v, want %+v", c.settings(), c.screen.modes, c.firstSettings)
 	}
 }
 
@@ -347,8 +347,8 @@ func fullFolder(b *testing.B, games int) folder {
 	f := newFolder(b)
 	for n := range games {
 		name := fmt.Sprintf("19990101-120000.000000-%08x.game", n)
-		f.put(name, cleanSave, 1)
-		f.old().put(name, cleanSave, 1)
+		f.put(name, sevenMoveSave, 1)
+		f.old().put(name, sevenMoveSave, 1)
 	}
 	return f
 }

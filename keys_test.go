@@ -241,7 +241,7 @@ func TestWin32InputMode(t *testing.T) {
 	}
 }
 
-func TestACharacterIsTextOnce(t *testing.T) {
+func TestMultiByteCharacterGivesOneTextKey(t *testing.T) {
 	checkEqual(t, fmt.Sprint(decode(&decoder{}, "上")), fmt.Sprint([]key{keyText, keyOther, keyOther}))
 	checkEqual(t, fmt.Sprint(decode(&decoder{doubleByte: true}, "\xc9\xcf")), fmt.Sprint([]key{keyText}))
 }

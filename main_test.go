@@ -134,7 +134,7 @@ func TestSlowLink(t *testing.T) {
 				time.Sleep(200 * time.Millisecond)
 			}
 			c.send("q").finish(0)
-			f.checkLogs("w")
+			f.checkSavedMoves("w")
 		})
 	}
 }
@@ -182,7 +182,7 @@ func TestPanicRestoresTheTerminal(t *testing.T) {
 	f := newFolder(t)
 	c = start(t, f.env(), "GO2048_TEST_FAULT=panic", os.Args[0], "-seed", "42").ready().send("w").expect("Moves: 1\n")
 	f.must(os.Remove(f.onlyGame()))
-	f.put("a.game", cleanSave, -1)
+	f.put("a.game", sevenMoveSave, -1)
 	checkHas(t, c.send("q").finish(2), "panic: ", ".quit(")
 }
 
@@ -192,7 +192,7 @@ func TestSignalEndsAStuckGame(t *testing.T) {
 	c := start(t, f.env(), "GO2048_TEST_FAULT=hang", os.Args[0], "-seed", "42").ready().sendInReads("wa")
 	c.must(c.cmd.Process.Signal(syscall.SIGTERM))
 	c.finish(0)
-	f.checkLogs("w")
+	f.checkSavedMoves("w")
 }
 
 func TestFinalBoardIsPrintedOnce(t *testing.T) {
@@ -274,8 +274,8 @@ func TestKillEndsAJobOutOfTheForeground(t *testing.T) {
 			if keys != "" {
 				c.ready().send(keys)
 			}
-			shellModes := c.expect("prompt").modes()
-			checkEqual(t, c.send("\n").expect("gone").modes(), shellModes)
+			shellSettings := c.expect("prompt").settings()
+			checkEqual(t, c.send("\n").expect("gone").settings(), shellSettings)
 			c.send("\n").finish(0)
 		})
 	}
@@ -289,14 +289,14 @@ func TestStartInTheBackground(t *testing.T) {
 }
 
 func TestMouseReportsAreOnOnlyDuringPlay(t *testing.T) {
-	const notchAndClick = "\x1b[<64;9;9M\x1b[<0;9;9M\x1b[<0;9;9m\x1b[M`ws"
+	const wheelAndClick = "\x1b[<64;9;9M\x1b[<0;9;9M\x1b[<0;9;9m\x1b[M`ws"
 	c := startJobs(t, "go2048 -seed 42; echo prompt; read x; fg").ready()
 	checkEqual(t, c.screen.modes["?1000"] && c.screen.modes["?1006"], true)
 	c.send("\x1a").expect("prompt").checkRestored()
 	c.send("\n").ready()
 	checkEqual(t, c.screen.modes["?1000"] && c.screen.modes["?1006"], true)
-	c.send(notchAndClick+"wr").expect("Moves: 1\n", "Discard this game?")
-	checkHas(t, c.send(notchAndClick+"yq").finish(0), "Moves: 0\n") // the mouse did not cancel the prompt, so Y confirmed it
+	c.send(wheelAndClick+"wr").expect("Moves: 1\n", "Discard this game?")
+	checkHas(t, c.send(wheelAndClick+"yq").finish(0), "Moves: 0\n") // the mouse did not cancel the prompt, so Y confirmed it
 }
 
 func TestMouseReportsStayOffInGNUScreen(t *testing.T) {
@@ -348,11 +348,11 @@ func TestSignalEndsAGameOnAStalledTerminal(t *testing.T) {
 		time.Sleep(20 * time.Millisecond)
 	}
 	c.sendInReads("w").must(c.cmd.Process.Signal(syscall.SIGTERM))
-	waitFor(t, "the modes to come back", func() bool { return c.modes() == c.firstModes })
+	waitFor(t, "the modes to come back", func() bool { return c.settings() == c.firstSettings })
 	unix.Close(filler)
 	c.readUntil("the end", nil) // on macOS the program cannot exit until its output is read
 	checkEqual(t, exitStatus(c.cmd), 0)
-	f.checkLogs("w")
+	f.checkSavedMoves("w")
 }
 
 func TestSuspendWithNoJobControl(t *testing.T) {
@@ -372,13 +372,13 @@ func TestRedraw(t *testing.T) {
 	// Pretend that the game was stopped by a signal, and that the shell changed the
 	// terminal's settings before resuming it.
 	c.screen.cells = nil
-	raw := c.modes()
+	raw := c.settings()
 	stty := command(t, "stty", "echo", "icanon", "-icrnl", "erase", "x")
 	stty.Stdin = c.master
 	c.must(stty.Run())
 	c.must(c.cmd.Process.Signal(syscall.SIGCONT))
 	c.expect("Esc quit")
-	if c.modes() == raw {
+	if c.settings() == raw {
 		t.Error("stty changed nothing")
 	}
 	c.send("q").finish(0)
@@ -497,8 +497,8 @@ Empty cells: 12
 Merge points: 8
 `
 	f := newFolder(t)
-	onConsole, _, _ := piped(t, "", "TERM=linux", "LANG=zh_CN", "go2048", "-color", "always")
-	checkHas(t, onConsole, "分数", "48;5;") // TERM=linux has no effect when stdout is a pipe
+	withLinuxTERM, _, _ := piped(t, "", "TERM=linux", "LANG=zh_CN", "go2048", "-color", "always")
+	checkHas(t, withLinuxTERM, "分数", "48;5;") // TERM=linux has no effect when stdout is a pipe
 	for input, frames := range map[string]int{"wasd": 5, "w a\r\nS\x1a\x1b[Cc\x1b": 5, "suwwuasdqw": 9} {
 		stdout, stderr, status := piped(t, input, f.env(), "go2048", "-seed", "7")
 		if !strings.HasSuffix(stdout, afterWASD) || strings.Count(stdout, "\n") != 14*frames || stderr != "" || status != 0 {
@@ -541,7 +541,7 @@ func TestPipedRunsEnd(t *testing.T) {
 
 func TestPersonWithNoTerminalIsTold(t *testing.T) {
 	t.Parallel()
-	for script, want := range map[string]struct{ notices, frames int }{
+	for script, want := range map[string]struct{ hints, frames int }{
 		"go2048 </dev/null":                                     {1, 1},
 		": | go2048":                                            {1, 1},
 		"sleep 4 | go2048":                                      {1, 1},
@@ -554,8 +554,8 @@ func TestPersonWithNoTerminalIsTold(t *testing.T) {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()
 			stdout, stderr, status := piped(t, "", "sh", "-c", script)
-			checkEqual(t, strings.Count(stderr, "stdin is not a terminal"), want.notices)
-			checkEqual(t, strings.Count(stderr, "ssh -t"), want.notices)
+			checkEqual(t, strings.Count(stderr, "stdin is not a terminal"), want.hints)
+			checkEqual(t, strings.Count(stderr, "ssh -t"), want.hints)
 			checkEqual(t, strings.Count(stdout, "\n"), 14*want.frames)
 			checkEqual(t, status, 0)
 		})
@@ -640,7 +640,7 @@ func TestWhereGamesAreSaved(t *testing.T) {
 	home := t.TempDir()
 	f := folder{t, filepath.Join(home, ".local", "state", "go2048")}
 	start(t, "HOME="+home, "go2048", "-continue", "-seed", "42").expect("No saved game").send("wasq").finish(0)
-	f.checkLogs("was")
+	f.checkSavedMoves("was")
 
 	relative := command(t, "HOME="+home, "XDG_STATE_HOME=state", "go2048", "-continue")
 	relative.Dir = t.TempDir()
@@ -649,7 +649,7 @@ func TestWhereGamesAreSaved(t *testing.T) {
 	screen := start(t, "HOME="+home, "go2048", "-save=false", "-seed", "42").ready().send("cwq").finish(0)
 	checkHas(t, screen, "Moves: 1\n")
 	checkLacks(t, screen, "best", "saved")
-	f.checkLogs("was")
+	f.checkSavedMoves("was")
 
 	c := start(t, "HOME=", "go2048", "-seed", "42").ready().send("wa").expect("Moves: 2\n", "Not saved: no home folder")
 	screen = c.send("q").finish(0)
@@ -668,7 +668,7 @@ func TestKillLosesNoMoveThatWasShown(t *testing.T) {
 		c.cmd.Process.Kill()
 		c.close()
 
-		logs := f.logs()
+		logs := f.savedMoves()
 		if len(logs) != 1 || len(logs[0]) < shown || !strings.HasPrefix(moves, logs[0]) {
 			t.Fatalf("with %d moves shown, the saved games are %q", shown, logs)
 		}
@@ -683,8 +683,8 @@ func TestEndedGameComesBack(t *testing.T) {
 		c := f.start("-continue").expect("Moves: 0\n", "C continue a saved game", "No unfinished game")
 		c.send("c").expect("Moves: 250\n", "Game over", "Old game 1 of 1, ").send("u").expect("Moves: 249\n")
 		checkHas(t, c.send("q").finish(0), "Game saved")
-		f.checkLogs(pinnedGames[0].moves + "u")
-		f.old().checkLogs()
+		f.checkSavedMoves(pinnedGames[0].moves + "u")
+		f.old().checkSavedMoves()
 	}
 }
 
@@ -693,18 +693,18 @@ func TestTypingIntoTheWrongWindow(t *testing.T) {
 		"let's try that, everything looks fine", "Sorry, I was very busy; hurry up and carry every crate.\r", "yc", "上ry",
 	} {
 		f := newFolder(t)
-		f.put("a.game", cleanSave, 1)
+		f.put("a.game", sevenMoveSave, 1)
 		checkHas(t, f.start("-seed", "7").send("w"+words+"q").finish(0), "Seed: 7\n")
-		checkEqual(t, readText(t, f.path, "a.game"), cleanSave)
-		f.old().checkLogs()
+		checkEqual(t, readText(t, f.path, "a.game"), sevenMoveSave)
+		f.old().checkSavedMoves()
 	}
 
 	f := newFolder(t)
-	f.put("a.game", cleanHeader+"was", 1)
-	f.put("b.game", cleanSave, 2)
-	f.put("c.game", cleanSave, 3)
+	f.put("a.game", saveHeader+"was", 1)
+	f.put("b.game", sevenMoveSave, 2)
+	f.put("c.game", sevenMoveSave, 3)
 	f.start().send("can you check the logs?q").finish(0) // the first "c" switches games; stray text blocks the others
-	checkEqual(t, readText(t, f.path, "b.game")+readText(t, f.path, "c.game"), cleanSave+cleanSave)
+	checkEqual(t, readText(t, f.path, "b.game")+readText(t, f.path, "c.game"), sevenMoveSave+sevenMoveSave)
 }
 
 func TestStrayTextBlocksOnlyRAndC(t *testing.T) {
@@ -747,7 +747,7 @@ func TestIdleProcessDoesNotSaveAnOutdatedGame(t *testing.T) {
 	idle := f.start("-seed", "7").send(moves[:10]).expect("Moves: 10\n")
 	f.start("-continue").send(moves[10:50] + "q").finish(0)
 	checkLacks(t, idle.send("q").finish(0), "Game saved")
-	f.checkLogs(moves[:50])
+	f.checkSavedMoves(moves[:50])
 	checkLacks(t, f.start("-continue").expect("Moves: 50\n").send("q").finish(0), "Game saved") // the game was opened but not played
 }
 
@@ -766,7 +766,7 @@ func TestFilesReplacedDuringPlay(t *testing.T) {
 	f.replace(path, readText(t, path)+"\n")
 	f.replace(filepath.Join(f.path, "best"), "web 8\n")
 	c.send(moves[20:21]).expect("Moves: 21\n")
-	f.checkLogs(moves[:21])
+	f.checkSavedMoves(moves[:21])
 	c.send(moves[21:] + "q").finish(0)
 	checkEqual(t, readText(t, f.path, "best"), "web 8\n\noriginal 2880") // the game added one line, although it beat the best score many times
 }
@@ -795,7 +795,7 @@ func TestUnusableBestScoreFileDoesNotStopPlay(t *testing.T) {
 
 func TestFailingWritesKeepTheEarlierSave(t *testing.T) {
 	f := newFolder(t)
-	f.put("a.game", cleanSave, 1)
+	f.put("a.game", sevenMoveSave, 1)
 	c := start(t, f.env(), "sh", "-c", "ulimit -f 0; exec go2048 -continue").ready()
 	c.send("su").expect("Moves: 7\n", "Not saved: file too large")
 	c.send("uuuuuu"+"cc"+"\x0cr").expect("Moves: 1\n", "Discard this game?", "Not saved: file too large")
@@ -803,7 +803,7 @@ func TestFailingWritesKeepTheEarlierSave(t *testing.T) {
 	c.send("c").expect("Saved game 1 of 1")
 	checkLacks(t, c.screen.text(), "Not saved") // the game now on the screen was loaded from an intact file
 	checkLacks(t, c.send("q").finish(0), "Not saved")
-	f.checkLogs("wasdwwdsu")
+	f.checkSavedMoves("wasdwwdsu")
 }
 
 // BenchmarkKeyToFrame measures the time from sending a key to receiving the last

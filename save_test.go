@@ -32,7 +32,7 @@ func TestTwoProcessesOnOneGame(t *testing.T) {
 	} {
 		t.Run(steps, func(t *testing.T) {
 			f := newFolder(t)
-			f.put("a.game", cleanHeader+"was", 1)
+			f.put("a.game", saveHeader+"was", 1)
 			processes := map[byte]*player{'1': f.open(1), '2': f.open(2)}
 			for _, step := range strings.Fields(steps) {
 				if s := processes[step[0]]; step[1] == '.' {
@@ -41,7 +41,7 @@ func TestTwoProcessesOnOneGame(t *testing.T) {
 					s.press(step[1:])
 				}
 			}
-			f.checkLogs(want...)
+			f.checkSavedMoves(want...)
 		})
 	}
 }
@@ -62,13 +62,13 @@ func TestProcessesRacing(t *testing.T) {
 			}()
 		}
 		both.Wait()
-		checkHas(t, fmt.Sprint(f.logs()), "was"+strings.Repeat("du", 20), "was"+strings.Repeat("au", 20))
+		checkHas(t, fmt.Sprint(f.savedMoves()), "was"+strings.Repeat("du", 20), "was"+strings.Repeat("au", 20))
 	}
 }
 
 // Another process can rename the file just after this one has checked it. The move
 // is then appended to the wrong file, and must be saved again.
-func TestMoveThatMissesItsFileIsSavedAgain(t *testing.T) {
+func TestMoveWrittenToALostFileIsSavedAgain(t *testing.T) {
 	f := newFolder(t)
 	s := f.open(42)
 	s.press("w")
@@ -76,7 +76,7 @@ func TestMoveThatMissesItsFileIsSavedAgain(t *testing.T) {
 	s.file.handle, err = os.Create(filepath.Join(t.TempDir(), "aside"))
 	f.must(err)
 	s.press("a")
-	f.checkLogs("wa")
+	f.checkSavedMoves("wa")
 }
 
 func TestSavingWhereFsyncFails(t *testing.T) {
@@ -92,10 +92,10 @@ func TestSavingWhereFsyncFails(t *testing.T) {
 		screen := f.open(42).press("was")
 		if saved {
 			checkLacks(t, screen, "Not saved")
-			f.checkLogs("was")
+			f.checkSavedMoves("was")
 		} else {
 			checkHas(t, screen, "Not saved: "+errno.Error())
-			f.checkLogs()
+			f.checkSavedMoves()
 		}
 	}
 }
@@ -104,8 +104,8 @@ func TestEditorChangesTheSave(t *testing.T) {
 	const otherSeed = "go2048 save 1\nrules original\nseed 43\nmoves was"
 	const otherRules = "go2048 save 1\nrules combo\nseed 42\nmoves "
 	for text, kept := range map[string]bool{
-		cleanHeader + "was": false, cleanHeader + "was\n": false, cleanHeader + "WAS\r\n\x00": false, cleanHeader + "w": false,
-		cleanHeader + "wau": true, cleanHeader + "wax": true, otherSeed: true, otherRules: true, "": true, // these differ from the game being played, so they must be kept
+		saveHeader + "was": false, saveHeader + "was\n": false, saveHeader + "WAS\r\n\x00": false, saveHeader + "w": false,
+		saveHeader + "wau": true, saveHeader + "wax": true, otherSeed: true, otherRules: true, "": true, // these differ from the game being played, so they must be kept
 	} {
 		for _, inPlace := range []bool{false, true} {
 			for keys, log := range map[string]string{"d": "wasd", "dw": "wasdw", "": "was"} {
@@ -128,7 +128,7 @@ func TestEditorChangesTheSave(t *testing.T) {
 				} else {
 					checkEqual(t, f.onlyGame(), path)
 				}
-				checkEqual(t, readText(t, f.onlyGame()), cleanHeader+log)
+				checkEqual(t, readText(t, f.onlyGame()), saveHeader+log)
 			}
 		}
 	}
@@ -141,7 +141,7 @@ func TestDamagedSavesAreNamedAndLeft(t *testing.T) {
 		notice := "Skipped bad.game: " + cause
 		checkHas(t, f.open(1).press("c"), "Moves: 0\n", "\nNo saved game\n"+notice)
 
-		f.put("good.game", cleanSave, 2)
+		f.put("good.game", sevenMoveSave, 2)
 		s := f.open(1)
 		checkHas(t, s.press("c"), "Moves: 7\n", notice)
 		checkLacks(t, s.screenIn(style{language: chinese}), cause, "%!")
@@ -155,7 +155,7 @@ func TestDamagedSavesAreNamedAndLeft(t *testing.T) {
 	for save, cause := range damagedSaves {
 		check(save, cause)
 	}
-	check(cleanSave+strings.Repeat(" ", 10<<20+1-len(cleanSave)), "over 10 MiB")
+	check(sevenMoveSave+strings.Repeat(" ", 10<<20+1-len(sevenMoveSave)), "over 10 MiB")
 
 	f := newFolder(t)
 	f.must(os.MkdirAll(filepath.Join(f.path, "folder.game"), 0o700))
@@ -165,13 +165,13 @@ func TestDamagedSavesAreNamedAndLeft(t *testing.T) {
 func TestPlayNeverOutgrowsTheSizeLimit(t *testing.T) {
 	f := newFolder(t)
 	s := f.open(42)
-	s.game.log = []byte(strings.Repeat("wu", (10<<20-len(cleanHeader))/2))
+	s.game.log = []byte(strings.Repeat("wu", (10<<20-len(saveHeader))/2))
 	s.press("w")
 	checkEqual(t, len(readText(t, f.onlyGame())), 10<<20)
 	s.press("asu")
-	f.checkLogs("wasu")
+	f.checkSavedMoves("wasu")
 
-	f.put("padded.game", cleanSave+strings.Repeat("\x00", 10<<20-len(cleanSave)), -1)
+	f.put("padded.game", sevenMoveSave+strings.Repeat("\x00", 10<<20-len(sevenMoveSave)), -1)
 	checkHas(t, f.open(1).press("c"), "Moves: 7\n")
 }
 
@@ -196,17 +196,17 @@ func TestFormat1Fixtures(t *testing.T) {
 }
 
 var toleratedSaves = []string{
-	cleanSave,
-	cleanSave + "\n",
-	strings.ToUpper(cleanSave),
-	"\uFEFF" + cleanSave,
-	strings.ReplaceAll(cleanSave+"\n", "\n", "\r\n"),
-	"\n" + strings.ReplaceAll(cleanSave, "\n", "\n \n\n"),
-	"  " + strings.ReplaceAll(cleanSave, " ", " \t\u00a0 "),
-	cleanHeader + "\nwas\r\nd w\n\nwdsu",
-	cleanSave + "\x00\x00\x00",
-	cleanSave + "\r\n\x00\x00\n",
-	strings.ReplaceAll(cleanSave, "\n", " "),
+	sevenMoveSave,
+	sevenMoveSave + "\n",
+	strings.ToUpper(sevenMoveSave),
+	"\uFEFF" + sevenMoveSave,
+	strings.ReplaceAll(sevenMoveSave+"\n", "\n", "\r\n"),
+	"\n" + strings.ReplaceAll(sevenMoveSave, "\n", "\n \n\n"),
+	"  " + strings.ReplaceAll(sevenMoveSave, " ", " \t\u00a0 "),
+	saveHeader + "\nwas\r\nd w\n\nwdsu",
+	sevenMoveSave + "\x00\x00\x00",
+	sevenMoveSave + "\r\n\x00\x00\n",
+	strings.ReplaceAll(sevenMoveSave, "\n", " "),
 	"go2048 save 01\nseed 042\nrules Original\nmoves wasdwwdsu",
 }
 
@@ -215,7 +215,7 @@ func TestToleratedSpellings(t *testing.T) {
 	for _, save := range toleratedSaves {
 		got := mustParse(t, save)
 		checkSameGame(t, got, want)
-		checkEqual(t, formatSave(got), cleanSave)
+		checkEqual(t, formatSave(got), sevenMoveSave)
 	}
 }
 
@@ -243,19 +243,19 @@ var damagedSaves = map[string]string{
 	"go2048 save 1\nrules web\nseed -1\nmoves":                   `bad seed "-1"`,
 	"go2048 save 1\nrules web\nseed 18446744073709551616\nmoves": `bad seed "18446744073709551616"`,
 
-	cleanHeader + "wa\n\nsx":                         `move 4, 'x', cannot be played`,
-	cleanHeader + "wa\x00s":                          `move 3, '\x00', cannot be played`,
-	cleanHeader + "wa\x1b[2J":                        `move 3, '\x1b', cannot be played`,
-	cleanHeader + "wa\xff":                           "move 3, '\ufffd', cannot be played",
-	cleanHeader + "waų":                              "move 3, 'ų', cannot be played", // U+0173 must not be cut down to 0x73, which is 's'
-	cleanHeader + "wuu":                              "move 3, 'u', cannot be played",
+	saveHeader + "wa\n\nsx":                          `move 4, 'x', cannot be played`,
+	saveHeader + "wa\x00s":                           `move 3, '\x00', cannot be played`,
+	saveHeader + "wa\x1b[2J":                         `move 3, '\x1b', cannot be played`,
+	saveHeader + "wa\xff":                            "move 3, '\ufffd', cannot be played",
+	saveHeader + "waų":                               "move 3, 'ų', cannot be played", // U+0173 must not be cut down to 0x73, which is 's'
+	saveHeader + "wuu":                               "move 3, 'u', cannot be played",
 	"go2048 save 1\nrules original\nseed 7\nmoves s": "move 1, 's', cannot be played",
 }
 
 func TestTruncatedSavesAreSafe(t *testing.T) {
-	for length := range len(cleanSave) {
-		g, err := parseSave(cleanSave[:length])
-		if length < len(cleanHeader)-1 {
+	for length := range len(sevenMoveSave) {
+		g, err := parseSave(sevenMoveSave[:length])
+		if length < len(saveHeader)-1 {
 			checkEqual(t, err == errNotASave || err == errBadHeader, true)
 		} else if err != nil || !strings.HasPrefix("wasdwwdsu", string(g.log)) {
 			t.Errorf("cut to %d bytes, the save gives %+v, %v", length, g, err)

@@ -79,32 +79,32 @@ func TestUndoRestartMovesTheGameOutOfOld(t *testing.T) {
 	checkLacks(t, s.screenIn(style{}), "undo restart")
 	checkHas(t, s.press("c"), "New game", "U undo restart")
 	checkHas(t, s.press("u"), "Moves: 4\n")
-	f.checkLogs("wasd")
-	f.old().checkLogs()
+	f.checkSavedMoves("wasd")
+	f.old().checkSavedMoves()
 
 	checkHas(t, s.press(pinnedGames[0].moves[4:]+"ru"), "Game over")
-	f.checkLogs()
-	f.old().checkLogs(pinnedGames[0].moves)
+	f.checkSavedMoves()
+	f.old().checkSavedMoves(pinnedGames[0].moves)
 
 	// Restart, open the previous game with the C key, and undo a move in it. The
 	// version kept for undoing the restart is now outdated, and must not come back.
 	checkLacks(t, s.press("r"+"cuc"), "undo restart")
 	checkHas(t, s.press("u"), "Moves: 0\n")
-	f.checkLogs(pinnedGames[0].moves + "u")
+	f.checkSavedMoves(pinnedGames[0].moves + "u")
 }
 
 func TestUndoRestartWhileSavingFails(t *testing.T) {
 	f := newFolder(t)
-	f.put("a.game", cleanSave, 1)
-	f.put("b.game", cleanHeader+"was", 2)
+	f.put("a.game", sevenMoveSave, 1)
+	f.put("b.game", saveHeader+"was", 2)
 	s := f.open(7)
 	s.press("cry")
 	repair := f.block()
 	checkHas(t, s.press("uc"), "Moves: 7\n", "Not saved: ")
 	repair()
 	checkHas(t, s.press("c"), "Saved game 2 of 2") // browsing continues from where it was
-	f.checkLogs("was", "wasdwwdsu")
-	f.old().checkLogs()
+	f.checkSavedMoves("was", "wasdwwdsu")
+	f.old().checkSavedMoves()
 }
 
 func TestGameContinuedElsewhereNeedsNoSaving(t *testing.T) {
@@ -116,7 +116,7 @@ func TestGameContinuedElsewhereNeedsNoSaving(t *testing.T) {
 	repair()
 	f.open(1).press("cd")
 	checkEqual(t, s.quit().saveErr, nil)
-	f.checkLogs("wasd")
+	f.checkSavedMoves("wasd")
 }
 
 func TestHeldUndoStopsAtTheNewStartingBoard(t *testing.T) {
@@ -162,7 +162,7 @@ func TestContinue(t *testing.T) {
 	f := newFolder(t)
 	first := f.openWith(options{rules: webRules, seed: 5})
 	want := first.press("wasdwasduu")
-	log, path := f.logs()[0], f.onlyGame()
+	log, path := f.savedMoves()[0], f.onlyGame()
 
 	f.setTime(path, time.Date(2026, 12, 24, 21, 7, 59, 0, time.Local))
 
@@ -174,19 +174,19 @@ func TestContinue(t *testing.T) {
 	checkEqual(t, f.onlyGame(), path) // only looking at a game does not move its file
 
 	second.press("u")
-	f.checkLogs(log + "u")
+	f.checkSavedMoves(log + "u")
 	checkLacks(t, second.press("ry"), "Rules: web")
-	f.checkLogs()
-	f.old().checkLogs(log + "u")
+	f.checkSavedMoves()
+	f.old().checkSavedMoves(log + "u")
 }
 
 func TestCCyclesThroughTheGames(t *testing.T) {
 	f := newFolder(t)
-	f.put("b.game", cleanSave, 3)
-	f.put("a.game", cleanHeader+"was", 2)
-	f.put("notes.txt", cleanHeader+"wa", 1)
-	f.put("old/z.game", cleanHeader+"wasdw", 5)
-	f.put("old/y.game", cleanHeader+"wasd", 1)
+	f.put("b.game", sevenMoveSave, 3)
+	f.put("a.game", saveHeader+"was", 2)
+	f.put("notes.txt", saveHeader+"wa", 1)
+	f.put("old/z.game", saveHeader+"wasdw", 5)
+	f.put("old/y.game", saveHeader+"wasd", 1)
 	f.put("old/x.game", endedSave, 4)
 	s := f.open(7)
 	step := func(keys, moves string, rest ...string) {
@@ -208,11 +208,11 @@ func TestCCyclesThroughTheGames(t *testing.T) {
 	f.setTime(revived, time.Now().Add(time.Hour)) // make it the newest file, even if the clock is coarse
 	step("c", "3", "\nSaved game 1 of 3")         // the undo made that old game unfinished again
 	checkHas(t, s.press("ryc"), "\nSaved game 1 of 2")
-	f.checkLogs("wa", "wasd", "wasdwwdsuu")
-	f.old().checkLogs("w", "wasdu", "wasdw", pinnedGames[0].moves)
+	f.checkSavedMoves("wa", "wasd", "wasdwwdsuu")
+	f.old().checkSavedMoves("w", "wasdu", "wasdw", pinnedGames[0].moves)
 }
 
-func TestArrowsBeforeCDoNotTakeOverContinue(t *testing.T) {
+func TestCMovesABarelyStartedGameToOld(t *testing.T) {
 	for keys, want := range map[string]struct{ unfinished, old []string }{
 		"wac":      {[]string{"wasdwwdsu"}, []string{"wa"}},
 		"wasdc":    {[]string{"wasdwwdsu"}, []string{"wasd"}},
@@ -227,12 +227,12 @@ func TestArrowsBeforeCDoNotTakeOverContinue(t *testing.T) {
 	} {
 		t.Run(keys, func(t *testing.T) {
 			f := newFolder(t)
-			f.put("long.game", cleanSave, 1)
+			f.put("long.game", sevenMoveSave, 1)
 			s := f.open(42)
 			s.press(keys)
 			s.quit()
-			f.checkLogs(want.unfinished...)
-			f.old().checkLogs(want.old...)
+			f.checkSavedMoves(want.unfinished...)
+			f.old().checkSavedMoves(want.old...)
 			if want.old != nil {
 				checkHas(t, f.openWith(options{rules: originalRules, continueLatest: true}).press(""), "Moves: 7\n")
 			}
@@ -242,10 +242,10 @@ func TestArrowsBeforeCDoNotTakeOverContinue(t *testing.T) {
 
 func TestCSaysIfTheNewGameCannotGoToOld(t *testing.T) {
 	f := newFolder(t)
-	f.put("long.game", cleanSave, 1)
+	f.put("long.game", sevenMoveSave, 1)
 	f.put("old", "a file in its place", 1)
 	checkHas(t, f.open(42).press("wac"), "Moves: 7\n", "Saved game 1 of 1", "Could not move the game to the folder old: not a folder")
-	f.checkLogs("wa", "wasdwwdsu")
+	f.checkSavedMoves("wa", "wasdwwdsu")
 }
 
 func TestCLeavesANewGameToTheProcessThatContinuedIt(t *testing.T) {
@@ -254,13 +254,13 @@ func TestCLeavesANewGameToTheProcessThatContinuedIt(t *testing.T) {
 	idle.press("wa")
 	f.open(1).press("cs")
 	checkHas(t, idle.press("c"), "Moves: 3\n")
-	f.checkLogs("was")
-	f.old().checkLogs()
+	f.checkSavedMoves("was")
+	f.old().checkSavedMoves()
 }
 
 func TestOnlyABoardWithNoMovesIsCalledNew(t *testing.T) {
 	f := newFolder(t)
-	f.put("a.game", cleanSave, 1)
+	f.put("a.game", sevenMoveSave, 1)
 	s := f.open(42)
 	checkHas(t, s.press("cc"), "Moves: 0\n", "\nNew game\n")
 	screen := s.press("wascc")
@@ -270,7 +270,7 @@ func TestOnlyABoardWithNoMovesIsCalledNew(t *testing.T) {
 
 func TestOnlyPlayingChangesAGamesDate(t *testing.T) {
 	f := newFolder(t)
-	f.put("a.game", cleanSave, 0)
+	f.put("a.game", sevenMoveSave, 0)
 	f.put("old/b.game", endedSave, 0)
 	f.setTime(f.onlyGame(), time.Date(2020, 1, 2, 3, 4, 0, 0, time.Local))
 	f.setTime(f.old().onlyGame(), time.Date(2019, 11, 12, 13, 14, 0, 0, time.Local))
@@ -286,8 +286,8 @@ func TestOnlyPlayingChangesAGamesDate(t *testing.T) {
 func TestEachLaterCOpensOneGame(t *testing.T) {
 	f := newFolder(t)
 	for n := range 3 {
-		f.put(fmt.Sprint(n, ".game"), cleanHeader+"was", 1)
-		f.old().put(fmt.Sprint(n, ".game"), cleanHeader+"was", 1)
+		f.put(fmt.Sprint(n, ".game"), saveHeader+"was", 1)
+		f.old().put(fmt.Sprint(n, ".game"), saveHeader+"was", 1)
 	}
 	f.put("best", "original 5120", 1)
 	spawns := countSpawns(t)
@@ -312,12 +312,12 @@ func TestContinueFlag(t *testing.T) {
 		want  []string
 	}{
 		"no game":            {nil, []string{"Moves: 0\n", "No saved game"}},
-		"only an old one":    {[]string{"old/a.game", cleanSave}, []string{"Moves: 0\n", "No unfinished game", "C continue"}},
+		"only an old one":    {[]string{"old/a.game", sevenMoveSave}, []string{"Moves: 0\n", "No unfinished game", "C continue"}},
 		"only an ended one":  {[]string{"a.game", endedSave}, []string{"Moves: 0\n", "No unfinished game", "C continue"}},
 		"only a won combo":   {[]string{"a.game", readText(t, "testdata", "combo-2048.game")}, []string{"Moves: 0\n", "No unfinished game"}},
-		"behind ended ones":  {[]string{"a.game", endedSave, "b.game", endedSave, "c.game", cleanSave}, []string{"Moves: 7\n", "Saved game 3 of 3"}},
-		"only a damaged one": {[]string{"a.game", "list", "old/b.game", cleanSave}, []string{"Moves: 0\n", "Skipped a.game: not a", "No unfinished game"}},
-		"behind a damaged":   {[]string{"a.game", "list", "b.game", cleanSave}, []string{"Moves: 7\n", "Skipped a.game: not a", "C next game"}},
+		"behind ended ones":  {[]string{"a.game", endedSave, "b.game", endedSave, "c.game", sevenMoveSave}, []string{"Moves: 7\n", "Saved game 3 of 3"}},
+		"only a damaged one": {[]string{"a.game", "list", "old/b.game", sevenMoveSave}, []string{"Moves: 0\n", "Skipped a.game: not a", "No unfinished game"}},
+		"behind a damaged":   {[]string{"a.game", "list", "b.game", sevenMoveSave}, []string{"Moves: 7\n", "Skipped a.game: not a", "C next game"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFolder(t)
@@ -334,8 +334,8 @@ func TestContinueFlag(t *testing.T) {
 func TestCStaysOnAGameThatIsNotSaved(t *testing.T) {
 	for keys, log := range map[string]string{"wa": "wa", "cuuuuuu": "wasdwwdsuuuuuuu"} {
 		f := newFolder(t)
-		f.put("a.game", cleanSave, 1)
-		f.put("b.game", cleanHeader+"was", 2)
+		f.put("a.game", sevenMoveSave, 1)
+		f.put("b.game", saveHeader+"was", 2)
 		s := f.open(42)
 		s.press(keys[:1])
 		repair := f.block()
@@ -346,7 +346,7 @@ func TestCStaysOnAGameThatIsNotSaved(t *testing.T) {
 
 		repair()
 		checkLacks(t, s.press("c"), "Not saved")
-		checkEqual(t, slices.Contains(append(f.logs(), f.old().logs()...), log), true)
+		checkEqual(t, slices.Contains(append(f.savedMoves(), f.old().savedMoves()...), log), true)
 		checkEqual(t, string(s.game.log) != log, true)
 	}
 }
@@ -362,8 +362,8 @@ func TestUntouchedGameIsNeverStored(t *testing.T) {
 
 func TestCSkipsAGameContinuedElsewhere(t *testing.T) {
 	f := newFolder(t)
-	f.put("a.game", cleanHeader+"was", 1)
-	f.put("b.game", cleanSave, 2)
+	f.put("a.game", saveHeader+"was", 1)
+	f.put("b.game", sevenMoveSave, 2)
 	s := f.open(7)
 	s.press("c")
 	f.open(7).press("ccu")
@@ -378,8 +378,8 @@ func TestCWithNothingElseToShow(t *testing.T) {
 	screen := f.open(42).press("wc")
 	checkHas(t, screen, "Moves: 1\n", "No other saved game")
 	checkLacks(t, screen, "C continue")
-	f.checkLogs("w")
-	f.old().checkLogs()
+	f.checkSavedMoves("w")
+	f.old().checkSavedMoves()
 }
 
 func TestEndedGameMovesToOldAndBack(t *testing.T) {
@@ -390,12 +390,12 @@ func TestEndedGameMovesToOldAndBack(t *testing.T) {
 		f, log := newFolder(t), string(g.log)
 		s := f.openWith(options{rules: g.rules, seed: g.seed})
 		s.press(log)
-		f.checkLogs()
-		f.old().checkLogs(log)
+		f.checkSavedMoves()
+		f.old().checkSavedMoves(log)
 		checkEqual(t, readText(t, f.path, "best"), fmt.Sprintf("\n%s %d", g.rules.name, g.points))
 		s.press("u")
-		f.checkLogs(log + "u")
-		f.old().checkLogs()
+		f.checkSavedMoves(log + "u")
+		f.old().checkSavedMoves()
 
 		s.press("ry")
 		f.must(os.Rename(f.old().onlyGame(), filepath.Join(f.path, "back.game")))
@@ -414,7 +414,7 @@ func TestGameStaysIfOldCannotBeMade(t *testing.T) {
 		checkEqual(t, s.file.handle, nil) // the file is not left open
 		checkHas(t, s.screenIn(style{language: chinese}), "无法将该局移入 old 文件夹：不是文件夹")
 		checkHas(t, s.press("rc"), fmt.Sprintf("Moves: %d\n", len(log)), "Skipped old: not a folder")
-		f.checkLogs(log)
+		f.checkSavedMoves(log)
 	}
 }
 
@@ -443,7 +443,7 @@ func TestRestartTriesOnceMoreToSave(t *testing.T) {
 	checkHas(t, s.press("s"), "Not saved: ")
 	repair()
 	checkLacks(t, s.press("ry"), "not saved")
-	f.old().checkLogs("was")
+	f.old().checkSavedMoves("was")
 }
 
 func TestQuittingReplaysNoOtherGame(t *testing.T) {
@@ -451,13 +451,13 @@ func TestQuittingReplaysNoOtherGame(t *testing.T) {
 	s := f.open(42)
 	s.press("was")
 	f.must(os.Remove(f.onlyGame()))
-	f.put("earlier.game", cleanSave, 2) // has the same moves and more, but is too old to be a continuation
-	f.put("later.game", cleanHeader+"waw", -2)
+	f.put("earlier.game", sevenMoveSave, 2) // has the same moves and more, but is too old to be a continuation
+	f.put("later.game", saveHeader+"waw", -2)
 	f.put("old/later.game", endedSave, -2)
 	spawns := countSpawns(t)
 	checkEqual(t, fmt.Sprint(s.quit().notices), fmt.Sprint([]phrase{msgSaved}))
 	checkEqual(t, *spawns, 0)
-	f.checkLogs("was", "wasdwwdsu", "waw")
+	f.checkSavedMoves("was", "wasdwwdsu", "waw")
 }
 
 func TestQuittingSavesAGameWhoseFileWasRemoved(t *testing.T) {
@@ -465,10 +465,10 @@ func TestQuittingSavesAGameWhoseFileWasRemoved(t *testing.T) {
 	s := f.open(42)
 	s.press("was")
 	f.must(os.RemoveAll(f.path))
-	f.put("a.game", cleanHeader+"wa", -1)
-	f.put("damaged.game", cleanHeader+"wasx", -1)
+	f.put("a.game", saveHeader+"wa", -1)
+	f.put("damaged.game", saveHeader+"wasx", -1)
 	s.quit()
-	f.checkLogs("wa", "was", "wasx")
+	f.checkSavedMoves("wa", "was", "wasx")
 }
 
 func TestSavingFailsAndRecovers(t *testing.T) {
@@ -481,13 +481,13 @@ func TestSavingFailsAndRecovers(t *testing.T) {
 	checkHas(t, s.press("dwwd"), "Moves: 7\n", "Not saved: ")
 
 	repair()
-	f.checkLogs("wa")
+	f.checkSavedMoves("wa")
 	checkLacks(t, s.press("u"), "Not saved")
-	f.checkLogs("wasdwwdu")
+	f.checkSavedMoves("wasdwwdu")
 
 	f.must(os.RemoveAll(f.path))
 	checkLacks(t, s.press("d"), "Not saved")
-	f.checkLogs("wasdwwdud")
+	f.checkSavedMoves("wasdwwdud")
 	s.quit()
 	checkHas(t, f.open(1).press(""), "(best 20)")
 }
@@ -500,7 +500,7 @@ func TestNoHomeFolder(t *testing.T) {
 	checkHas(t, s.press("u"), "Moves: 3\n", "Not saved: no home folder")
 }
 
-func TestLastViewSaysOnlyWhatBecameOfTheGame(t *testing.T) {
+func TestLastViewSaysOnlyWhetherTheGameWasSaved(t *testing.T) {
 	for keys, want := range map[string][]phrase{
 		"":    nil, // the help line for the C key must not be printed on exit
 		"c":   nil, // the notice "Saved game 1 of 1" must not be printed on exit
@@ -511,7 +511,7 @@ func TestLastViewSaysOnlyWhatBecameOfTheGame(t *testing.T) {
 		"wcc": nil, // no "Game saved", because -continue does not open games in "old"
 	} {
 		f := newFolder(t)
-		f.put("a.game", cleanSave, 1)
+		f.put("a.game", sevenMoveSave, 1)
 		s := f.open(42)
 		checkHas(t, s.press(keys), "\nC ")
 		last := s.quit()
@@ -530,9 +530,9 @@ func TestQuittingDoesNotClaimASaveThatFailed(t *testing.T) {
 	checkEqual(t, len(last.notices), 0)
 }
 
-func TestNoticesGoWithTheirGame(t *testing.T) {
+func TestNoticesDisappearWhenTheGameChanges(t *testing.T) {
 	f := newFolder(t)
-	f.put("a.game", cleanSave, 1)
+	f.put("a.game", sevenMoveSave, 1)
 	s := f.open(42)
 	checkHas(t, s.press("c"), "Saved game 1 of 1")
 	checkLacks(t, s.press("ry"), "Saved game")
@@ -557,7 +557,7 @@ func TestFiveMovesTurnCOff(t *testing.T) {
 	} {
 		t.Run(keys, func(t *testing.T) {
 			f := newFolder(t)
-			f.put("a.game", cleanSave, 1)
+			f.put("a.game", sevenMoveSave, 1)
 			s := f.open(7)
 			checkEqual(t, strings.Contains(s.press(keys), "C continue"), offered)
 			checkEqual(t, strings.Contains(s.press("c"), "Saved game 1 of 1"), offered)
@@ -568,7 +568,7 @@ func TestFiveMovesTurnCOff(t *testing.T) {
 func TestLeavingAGameClosesItsFile(t *testing.T) {
 	for _, keys := range []string{"c", "ry", ""} {
 		f := newFolder(t)
-		f.put("a.game", cleanSave, 1)
+		f.put("a.game", sevenMoveSave, 1)
 		f.put("old", "a file in its place, so that R leaves the game's file where it is", 1)
 		s := f.open(42)
 		s.press("cuu")

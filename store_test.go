@@ -14,7 +14,7 @@ import (
 func TestGamesWithEqualTimesAreSortedByName(t *testing.T) {
 	f, then := newFolder(t), time.Now()
 	for name, log := range map[string]string{"20260102.game": "wa", "20260103.game": "was", "20260101.game": "w"} {
-		f.put(name, cleanHeader+log, 0)
+		f.put(name, saveHeader+log, 0)
 		f.setTime(filepath.Join(f.path, name), then)
 	}
 	s := f.open(1)
@@ -29,8 +29,8 @@ func TestNamesThatStartWithADotAreIgnored(t *testing.T) {
 		f.put(name, "\x00\x05\x16\x07", 1)
 	}
 	checkLacks(t, f.open(1).press(""), "C continue")
-	f.put("a.game", cleanSave, 2)
-	f.put("old/c.game", cleanSave, 2)
+	f.put("a.game", sevenMoveSave, 2)
+	f.put("old/c.game", sevenMoveSave, 2)
 	s := f.open(1)
 	screens := s.press("c") + s.press("c")
 	checkHas(t, screens, "Saved game 1 of 1, ", "Old game 1 of 1, ")
@@ -46,7 +46,7 @@ func TestUnreadableFolderIsReported(t *testing.T) {
 
 func TestFilesVanishWhileTheFolderIsListed(t *testing.T) {
 	f := newFolder(t)
-	f.put("stays.game", cleanSave, 1)
+	f.put("stays.game", sevenMoveSave, 1)
 	name := func(round, n int) string { return filepath.Join(f.path, fmt.Sprint(round, "-", n, ".game")) }
 	for n := range 50 {
 		f.must(os.WriteFile(name(0, n), nil, 0o600))
@@ -80,7 +80,7 @@ func TestBestScores(t *testing.T) {
 
 func TestOpeningAGameRestoresItsPoints(t *testing.T) {
 	f := newFolder(t)
-	f.put("killed.game", cleanSave+"uuuuuuu", 1)
+	f.put("killed.game", sevenMoveSave+"uuuuuuu", 1)
 	s := f.open(1)
 	checkHas(t, s.press("c"), "Merge points: 0 (best 24)")
 	s.quit()

@@ -54,31 +54,31 @@ func TestConsoleEventsBecomeBytes(t *testing.T) {
 		records []inputRecord
 		want    string
 	}{
-		"Windows: arrows":  {asCharacters("\x1b[A\x1b[1;5D"), "\x1b[A\x1b[1;5D"},
-		"Windows: Esc":     {asCharacters("\x1b"), "\x1b"},
-		"Windows: Alt-W":   {asCharacters("\x1bw"), "\x1bw"},
-		"Windows: a notch": {asCharacters("\x1b[<64;3;3M"), "\x1b[<64;3;3M"},
-		"Wine: Up":         {keyStroke(vkUp, 0, 0), "\x1b[A"},
-		"Wine: Down":       {keyStroke(vkDown, 0, numLock), "\x1b[B"},
-		"Wine: Ctrl-Right": {keyStroke(vkRight, 0, ctrlOnLeft), "\x1b[C"},
-		"Wine: Alt-Left":   {keyStroke(vkLeft, 0, altOnLeft), "\x1b[D"},
-		"Wine: Esc":        {keyStroke(vkEsc, 0, 0), "\x1b"},
-		"Wine: F1":         {keyStroke(vkF1, 0, 0), "\x1b[~"},
-		"Wine: Alt-W":      {keyStroke('W', 'w', altOnLeft), "\x1bw"},
-		"right Alt-W":      {keyStroke('W', 'w', altOnRight), "\x1bw"},
-		"AltGr-Q":          {keyStroke('Q', '@', altOnRight|ctrlOnLeft), "@"},
-		"Esc, named too":   {keyStroke(vkEsc, 0x1b, 0), "\x1b"},
-		"Ctrl-Z":           {keyStroke('Z', 0x1a, ctrlOnLeft), "\x1a"},
-		"a release alone":  {keyStroke('W', 'w', 0)[1:], ""},
-		"a held letter":    {[]inputRecord{{1, keyEvent{down: 1, repeats: 3, char: 'u'}}}, "uuu"},
-		"a held arrow":     {[]inputRecord{{1, keyEvent{down: 1, repeats: 2, virtualKey: vkUp}}}, "\x1b[A\x1b[A"},
-		"capital Y":        {slices.Concat(keyStroke(vkShift, 0, shift), keyStroke('Y', 'Y', shift)), "Y"},
-		"modifiers alone":  {slices.Concat(keyStroke(vkCtrl, 0, ctrlOnLeft), keyStroke(vkAlt, 0, altOnLeft), keyStroke(vkCapsLock, 0, 0)), ""},
-		"text":             {asCharacters("é上ų😀w"), "é上ų😀w"},
-		"a pair, released": {slices.Concat(keyStroke(0, 0xd83d, 0), keyStroke(0, 0xde00, 0)), "😀"},
-		"half a pair":      {slices.Concat(keyStroke(0, 0xde00, 0), keyStroke(0, 0xd83d, 0), keyStroke('W', 'w', 0)), "\ufffdw"},
-		"the mouse":        {[]inputRecord{{2, keyEvent{down: 1, repeats: 1, char: 'q'}}}, ""},
-		"menu and focus":   {[]inputRecord{{8, keyEvent{down: 1, repeats: 1}}, {16, keyEvent{down: 1, repeats: 1}}}, ""},
+		"Windows: arrows":          {asCharacters("\x1b[A\x1b[1;5D"), "\x1b[A\x1b[1;5D"},
+		"Windows: Esc":             {asCharacters("\x1b"), "\x1b"},
+		"Windows: Alt-W":           {asCharacters("\x1bw"), "\x1bw"},
+		"Windows: wheel":           {asCharacters("\x1b[<64;3;3M"), "\x1b[<64;3;3M"},
+		"Wine: Up":                 {keyStroke(vkUp, 0, 0), "\x1b[A"},
+		"Wine: Down":               {keyStroke(vkDown, 0, numLock), "\x1b[B"},
+		"Wine: Ctrl-Right":         {keyStroke(vkRight, 0, ctrlOnLeft), "\x1b[C"},
+		"Wine: Alt-Left":           {keyStroke(vkLeft, 0, altOnLeft), "\x1b[D"},
+		"Wine: Esc":                {keyStroke(vkEsc, 0, 0), "\x1b"},
+		"Wine: F1":                 {keyStroke(vkF1, 0, 0), "\x1b[~"},
+		"Wine: Alt-W":              {keyStroke('W', 'w', altOnLeft), "\x1bw"},
+		"right Alt-W":              {keyStroke('W', 'w', altOnRight), "\x1bw"},
+		"AltGr-Q":                  {keyStroke('Q', '@', altOnRight|ctrlOnLeft), "@"},
+		"Esc as key and character": {keyStroke(vkEsc, 0x1b, 0), "\x1b"},
+		"Ctrl-Z":                   {keyStroke('Z', 0x1a, ctrlOnLeft), "\x1a"},
+		"a release alone":          {keyStroke('W', 'w', 0)[1:], ""},
+		"a held letter":            {[]inputRecord{{1, keyEvent{down: 1, repeats: 3, char: 'u'}}}, "uuu"},
+		"a held arrow":             {[]inputRecord{{1, keyEvent{down: 1, repeats: 2, virtualKey: vkUp}}}, "\x1b[A\x1b[A"},
+		"capital Y":                {slices.Concat(keyStroke(vkShift, 0, shift), keyStroke('Y', 'Y', shift)), "Y"},
+		"modifiers alone":          {slices.Concat(keyStroke(vkCtrl, 0, ctrlOnLeft), keyStroke(vkAlt, 0, altOnLeft), keyStroke(vkCapsLock, 0, 0)), ""},
+		"text":                     {asCharacters("é上ų😀w"), "é上ų😀w"},
+		"a pair, released":         {slices.Concat(keyStroke(0, 0xd83d, 0), keyStroke(0, 0xde00, 0)), "😀"},
+		"half a pair":              {slices.Concat(keyStroke(0, 0xde00, 0), keyStroke(0, 0xd83d, 0), keyStroke('W', 'w', 0)), "\ufffdw"},
+		"the mouse":                {[]inputRecord{{2, keyEvent{down: 1, repeats: 1, char: 'q'}}}, ""},
+		"menu and focus":           {[]inputRecord{{8, keyEvent{down: 1, repeats: 1}}, {16, keyEvent{down: 1, repeats: 1}}}, ""},
 	} {
 		for _, size := range []int{1, len(c.records)} { // read the records one at a time, then all at once
 			var reader consoleReader
@@ -119,7 +119,7 @@ func TestPlayOnAConsole(t *testing.T) {
 			c.send(keys)
 			checkEqual(t, exitStatus(cmd), 0)
 			checkEqual(t, c.modes(), before)
-			f.checkLogs("wasdu")
+			f.checkSavedMoves("wasdu")
 		}
 	})
 }
