@@ -79,8 +79,11 @@ func mustParse(t testing.TB, save string) *game {
 	return g
 }
 
+// saveHeader is the start of a saved game, up to where the moves begin.
 const saveHeader = "go2048 save 1\nrules original\nseed 42\nmoves "
 
+// sevenMoveSave is an unfinished game with eight moves and one undo, so its screen
+// shows "Moves: 7".
 const sevenMoveSave = saveHeader + "wasdwwdsu"
 
 var endedSave = "go2048 save 1\nrules original\nseed 7\nmoves " + pinnedGames[0].moves
@@ -146,6 +149,7 @@ func (f folder) block() (repair func()) {
 	}
 }
 
+// old returns the subfolder "old", which holds finished and discarded games.
 func (f folder) old() folder { return folder{f.t, filepath.Join(f.path, "old")} }
 
 // savedMoves returns the moves of each saved game in f, sorted. It does not look in the
@@ -162,6 +166,8 @@ func (f folder) savedMoves() (logs []string) {
 	return logs
 }
 
+// checkSavedMoves checks that f holds exactly one game for each string of moves in
+// want. With no arguments, it checks that f holds no games.
 func (f folder) checkSavedMoves(want ...string) {
 	f.t.Helper()
 	if got := f.savedMoves(); !slices.Equal(got, want) {
@@ -192,8 +198,8 @@ func newPlayer(opts options) *player {
 	return &player{session: newSession(opts)}
 }
 
-// press types keys and returns the resulting screen. If the keys leave the restart
-// prompt open, the screen shows it, but it is cancelled before the next call.
+// press types keys and returns the screen as it is after the last one. To end the
+// game loop, it then sends a quit key, which also cancels an open restart prompt.
 func (p *player) press(keys string) string {
 	p.keys = append(decode(&decoder{}, keys), keyQuit)
 	loop(p.session, p)
@@ -229,7 +235,7 @@ func frameOf(s style, v view, size windowSize) string {
 
 // An emulator is a small model of a terminal, which turns the program's output into
 // a screen of text. It supports only the escape codes that the program should use,
-// and records any other code in faults.
+// and records any other CSI code (ESC [ ...) in faults.
 type emulator struct {
 	size               windowSize
 	noAltScreen        bool // have no alternate screen, like a vt220
@@ -239,7 +245,7 @@ type emulator struct {
 	savedRow           int
 	modes              map[string]bool   // the terminal modes that are not at their default setting
 	colors             string            // the parameters of the colour codes now in effect
-	textByColor        map[string]string // the most recent text written with each value of colors
+	textByColor        map[string]string // for each colour that has been used, the latest text written in it; the keys look like e.colors
 	unread             string
 	faults             []string
 }

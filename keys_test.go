@@ -9,8 +9,8 @@ import (
 	"unicode/utf16"
 )
 
-// decode returns the keys that d finds in input, including any key that a timeout
-// at the end completes.
+// decode returns the keys that d finds in input. It acts as if a long pause followed
+// the input, so that a final ESC byte is read as the Esc key.
 func decode(d *decoder, input string) []key {
 	keys := slices.Clone(d.decode([]byte(input)))
 	for d.timeout() > 0 {
@@ -201,8 +201,9 @@ func TestKeysInARow(t *testing.T) {
 	}
 }
 
-// spelledOut returns text as win32-input-mode sequences, one for each character.
-// That is how the console sends text that does not come from a key press.
+// spelledOut returns text as one escape sequence for each character. The Windows
+// console sends pasted text and mouse reports like this when it is in
+// win32-input-mode, a mode in which all input is reported as key events.
 func spelledOut(text string) (events string) {
 	for _, char := range utf16.Encode([]rune(text)) {
 		events += fmt.Sprintf("\x1b[0;0;%d;1;0;1_", char)
@@ -275,7 +276,9 @@ func FuzzDecoder(f *testing.F) {
 		// Decode the input twice with one decoder. The results differ if the first
 		// pass left some state behind.
 		first := decode(d, input)
-		d.events = keyEventTranslator{} // the exception: half of a surrogate pair is kept on purpose
+		// One piece of state is meant to stay: the first half of a UTF-16 surrogate
+		// pair. Clear it, so that it does not fail the test.
+		d.events = keyEventTranslator{}
 		second := decode(d, input)
 		if !slices.Equal(first, second) {
 			t.Errorf("it gives %v, and then %v", first, second)

@@ -176,9 +176,10 @@ func TestPanicRestoresTheTerminal(t *testing.T) {
 	c := start(t, "GO2048_TEST_FAULT=panic", os.Args[0], "-seed", "42").ready()
 	checkHas(t, c.send("wa").finish(2), "panic: ")
 
-	// Now panic during quitting. The game's file is replaced by a newer, longer
-	// one. On quitting, the program replays that file, and panics at its second
-	// move.
+	// Now cause the panic while the program is quitting. If the game's file has
+	// been replaced by a longer one, the program replays that file on quitting, to
+	// see if another process has played the game further. The planted panic happens
+	// at the second move of that replay.
 	f := newFolder(t)
 	c = start(t, f.env(), "GO2048_TEST_FAULT=panic", os.Args[0], "-seed", "42").ready().send("w").expect("Moves: 1\n")
 	f.must(os.Remove(f.onlyGame()))
@@ -497,8 +498,10 @@ Empty cells: 12
 Merge points: 8
 `
 	f := newFolder(t)
+	// The Linux console (TERM=linux) cannot show Chinese or 256 colours. But output
+	// to a pipe does not go to that console, so it must still have both.
 	withLinuxTERM, _, _ := piped(t, "", "TERM=linux", "LANG=zh_CN", "go2048", "-color", "always")
-	checkHas(t, withLinuxTERM, "分数", "48;5;") // TERM=linux has no effect when stdout is a pipe
+	checkHas(t, withLinuxTERM, "分数", "48;5;")
 	for input, frames := range map[string]int{"wasd": 5, "w a\r\nS\x1a\x1b[Cc\x1b": 5, "suwwuasdqw": 9} {
 		stdout, stderr, status := piped(t, input, f.env(), "go2048", "-seed", "7")
 		if !strings.HasSuffix(stdout, afterWASD) || strings.Count(stdout, "\n") != 14*frames || stderr != "" || status != 0 {

@@ -14,9 +14,9 @@ import (
 )
 
 func TestTwoProcessesOnOneGame(t *testing.T) {
-	// Each case is a list of steps, and the saved games that must result. A step is
-	// a process (1 or 2) and the keys that it gets. A "." means that the process
-	// quits.
+	// Each case is a list of steps, and the unfinished games that must result. A
+	// step is a process (1 or 2) and the keys that it gets. A "." means that the
+	// process quits.
 	for steps, want := range map[string][]string{
 		"1c 2c 1d 2a":          {"wasa", "wasd"},
 		"1c 1d 2c 2a 1w":       {"wasda", "wasdw"},
@@ -66,8 +66,9 @@ func TestProcessesRacing(t *testing.T) {
 	}
 }
 
-// Another process can rename the file just after this one has checked it. The move
-// is then appended to the wrong file, and must be saved again.
+// Another process can remove a game's file just before we append a move to it. The
+// move then goes to a file that is no longer in the save folder, so it must be saved
+// again.
 func TestMoveWrittenToALostFileIsSavedAgain(t *testing.T) {
 	f := newFolder(t)
 	s := f.open(42)
@@ -103,9 +104,12 @@ func TestSavingWhereFsyncFails(t *testing.T) {
 func TestEditorChangesTheSave(t *testing.T) {
 	const otherSeed = "go2048 save 1\nrules original\nseed 43\nmoves was"
 	const otherRules = "go2048 save 1\nrules combo\nseed 42\nmoves "
+	// Each case is the text that an editor writes, and whether the program must keep
+	// it. The program may overwrite a text only if the game being played ("was")
+	// includes all of its moves.
 	for text, kept := range map[string]bool{
 		saveHeader + "was": false, saveHeader + "was\n": false, saveHeader + "WAS\r\n\x00": false, saveHeader + "w": false,
-		saveHeader + "wau": true, saveHeader + "wax": true, otherSeed: true, otherRules: true, "": true, // these differ from the game being played, so they must be kept
+		saveHeader + "wau": true, saveHeader + "wax": true, otherSeed: true, otherRules: true, "": true,
 	} {
 		for _, inPlace := range []bool{false, true} {
 			for keys, log := range map[string]string{"d": "wasd", "dw": "wasdw", "": "was"} {

@@ -86,8 +86,9 @@ func TestUndoRestartMovesTheGameOutOfOld(t *testing.T) {
 	f.checkSavedMoves()
 	f.old().checkSavedMoves(pinnedGames[0].moves)
 
-	// Restart, open the previous game with the C key, and undo a move in it. The
-	// version kept for undoing the restart is now outdated, and must not come back.
+	// A restart keeps the previous game in memory, so that U can bring it back.
+	// Here the player instead opens that game with the C key and changes it. The
+	// copy in memory is then outdated, so U must not bring it back.
 	checkLacks(t, s.press("r"+"cuc"), "undo restart")
 	checkHas(t, s.press("u"), "Moves: 0\n")
 	f.checkSavedMoves(pinnedGames[0].moves + "u")
@@ -223,7 +224,7 @@ func TestCMovesABarelyStartedGameToOld(t *testing.T) {
 		"waccryuc": {[]string{"wasdwwdsu"}, []string{"wa"}},
 		"waccs":    {[]string{"was", "wasdwwdsu"}, nil},   // a move makes it unfinished again
 		"wasdwc":   {[]string{"wasdw", "wasdwwdsu"}, nil}, // after five moves the C key does nothing
-		"cuc":      {[]string{"wasdwwdsuu"}, nil},         // a loaded game is not archived
+		"cuc":      {[]string{"wasdwwdsuu"}, nil},         // only a new game is moved to "old", not one that was loaded
 	} {
 		t.Run(keys, func(t *testing.T) {
 			f := newFolder(t)
@@ -446,12 +447,15 @@ func TestRestartTriesOnceMoreToSave(t *testing.T) {
 	f.old().checkSavedMoves("was")
 }
 
+// If a game's file has gone when the player quits, the program checks whether
+// another process has played that game further. The check must not load unrelated
+// games, because that would be slow.
 func TestQuittingReplaysNoOtherGame(t *testing.T) {
 	f := newFolder(t)
 	s := f.open(42)
 	s.press("was")
 	f.must(os.Remove(f.onlyGame()))
-	f.put("earlier.game", sevenMoveSave, 2) // has the same moves and more, but is too old to be a continuation
+	f.put("earlier.game", sevenMoveSave, 2) // starts with "was" too, but was last played before this game
 	f.put("later.game", saveHeader+"waw", -2)
 	f.put("old/later.game", endedSave, -2)
 	spawns := countSpawns(t)
@@ -508,7 +512,7 @@ func TestLastViewSaysOnlyWhetherTheGameWasSaved(t *testing.T) {
 		"cry": nil,
 		"cu":  {msgSaved},
 		"w":   {msgSaved},
-		"wcc": nil, // no "Game saved", because -continue does not open games in "old"
+		"wcc": nil, // this game stays in "old", so the "Game saved" advice to use -continue would be wrong
 	} {
 		f := newFolder(t)
 		f.put("a.game", sevenMoveSave, 1)
@@ -549,9 +553,9 @@ func TestFiveMovesTurnCOff(t *testing.T) {
 	for keys, offered := range map[string]bool{
 		"wasd":          true,
 		"ssssss" + "wa": true, // Down moves no tile on this starting board
-		"wuwuwuwu":      true, // undos do not count
+		"wuwuwuwu":      true, // four moves: pressing U is not a move
 		"wasdw":         false,
-		"wasdw" + "uu":  false, // undone moves do count
+		"wasdw" + "uu":  false, // five moves: undoing them does not lower the count
 		"wasdw" + "ry":  true,
 		"wasdw" + "ryu": false,
 	} {

@@ -162,8 +162,9 @@ type ownConsole struct {
 	in, out *os.File
 }
 
-// onOwnConsole runs test in a new process with its own hidden console. So the test
-// works without a console, and does not disturb the one that "go test" runs in.
+// onOwnConsole runs test in a new process with its own hidden console. That way
+// the test does not disturb the console that "go test" runs in, and it still works
+// if "go test" has no console.
 func onOwnConsole(t *testing.T, test func(ownConsole)) {
 	c := ownConsole{t: t}
 	if os.Getenv("GO2048_TEST_CONSOLE") == "" {
