@@ -198,8 +198,9 @@ func newPlayer(opts options) *player {
 	return &player{session: newSession(opts)}
 }
 
-// press types keys and returns the screen as it is after the last one. To end the
-// game loop, it then sends a quit key, which also cancels an open restart prompt.
+// press types keys and returns the screen as it is after the last one. That screen
+// can show the restart prompt. But the next call cannot answer the prompt, because
+// each call ends the game loop with a quit key.
 func (p *player) press(keys string) string {
 	p.keys = append(decode(&decoder{}, keys), keyQuit)
 	loop(p.session, p)
@@ -245,7 +246,7 @@ type emulator struct {
 	savedRow           int
 	modes              map[string]bool   // the terminal modes that are not at their default setting
 	colors             string            // the parameters of the colour codes now in effect
-	textByColor        map[string]string // for each colour that has been used, the latest text written in it; the keys look like e.colors
+	textByColor        map[string]string // maps the parameters of a colour code to the last 200 or so bytes written in that colour
 	unread             string
 	faults             []string
 }

@@ -102,8 +102,8 @@ func (f *gameFile) rewrite(dir string, g *game) error {
 	}
 	path := newPath(dir)
 	// Reuse the file's name if this process created the file and overwriting it
-	// loses no moves. That happens, for example, after the user has opened the file
-	// in a text editor and saved it unchanged.
+	// loses no moves. For example, a text editor may have saved the file with the
+	// same moves. Its modification time is then new, so saveIn did not append to it.
 	if f.createdHere && filepath.Dir(f.path) == dir && f.containedIn(g) {
 		path = f.path
 	}

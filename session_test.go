@@ -294,8 +294,8 @@ func TestEachLaterCOpensOneGame(t *testing.T) {
 	spawns := countSpawns(t)
 	s := f.open(1)
 	checkEqual(t, *spawns, 2)
-	// Browsing must not touch the best scores. If it did, it would create this file
-	// again.
+	// None of these games beats the best score, so browsing must not write the best
+	// scores. If it did, it would create this file again.
 	f.must(os.Remove(filepath.Join(f.path, "best")))
 	for n := 1; n <= 6; n++ {
 		s.press("c")

@@ -26,7 +26,7 @@ type store struct {
 }
 
 // openStore returns the store in dir, with its best scores read. It does not create
-// the folder, because nothing is written before the first move.
+// the folder, because a player who never makes a move should get no files.
 func openStore(dir string) *store {
 	s := &store{dir: dir}
 	if dir != "" {

@@ -22,8 +22,9 @@ const (
 	enableMouseReports, disableMouseReports = "\x1b[?1000h\x1b[?1006h", "\x1b[?1006l\x1b[?1000l"
 
 	// enterFullScreen switches to the alternate screen, hides the cursor and asks
-	// the terminal to mark pasted text. It resets the colours first. Otherwise
-	// xterm would fill the screen with any colour left on, and restore it on exit.
+	// the terminal to mark pasted text. It first resets any colour that an earlier
+	// program left on. Otherwise xterm would fill the screen with that colour, and
+	// would turn the colour on again when the game exits.
 	enterFullScreen = resetColor + "\x1b[?1049h\x1b[?25l\x1b[?2004h"
 
 	// leaveFullScreen undoes the codes above. It erases the screen first, because
@@ -277,7 +278,9 @@ func (t *terminal) warnIfNoInput() {
 	t.pendingKeys = t.decoder.decode(e.input)
 	nothingCame := e.timedOut || isClosed(e.err)
 	if nothingCame {
-		fmt.Fprintln(os.Stderr, t.renderer.translate(msgNoTerminal)) // t.write would end the game if this failed
+		// Do not use t.write here, because a failure to print the hint must not end
+		// the game.
+		fmt.Fprintln(os.Stderr, t.renderer.translate(msgNoTerminal))
 	}
 	t.awaitingFirstInput = len(e.input) == 0 && !nothingCame
 }
