@@ -235,25 +235,28 @@ func (s *session) showNextGame() {
 	next := b.next(len(b.games))
 	s.hasOtherSaves = !firstStep || next.wasLoaded()
 	s.notices = nil
-	if firstStep && s.hasOtherSaves {
-		s.archiveNewGame()
-		b.start = s.openGame
+	if firstStep && next.wasLoaded() {
+		s.archiveNewGame()   // this adds a notice if it fails
+		b.start = s.openGame // the browser must know the game's new file
 	}
 	s.openGame = next
-	var label phrase
+	s.notices = append(b.takeNotices(s.currentGameLabel()), s.notices...)
+}
+
+// currentGameLabel returns the notice that says which game the C key has switched
+// to, or that there was no game to switch to.
+func (s *session) currentGameLabel() phrase {
 	switch {
 	case s.wasLoaded():
-		label = b.label(s.file.lastPlayed())
+		return s.browser.label(s.file.lastPlayed())
 	case !s.hasOtherSaves && s.shouldSave():
-		label = msgNoOtherSave
+		return msgNoOtherSave
 	case !s.hasOtherSaves:
-		label = msgNoSave
+		return msgNoSave
 	case s.game.moves == 0:
-		label = msgNewGame
-	default:
-		label = msgStartedFrom
+		return msgNewGame
 	}
-	s.notices = append(b.takeNotices(label), s.notices...)
+	return msgStartedFrom
 }
 
 // archiveNewGame archives a barely started game when the player leaves it with the

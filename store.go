@@ -118,9 +118,9 @@ func isGameName(name string) bool {
 	return strings.HasSuffix(name, gameSuffix) && !strings.HasPrefix(name, ".")
 }
 
-// continuedElsewhere reports whether another go2048 process has loaded g and played
-// it further. That is so if g's file f is gone or changed, and a newer file holds
-// all of g's moves.
+// continuedElsewhere reports whether another go2048 process has loaded g and then
+// played or discarded it. That is so if g's file f is gone or changed, and a newer
+// file holds all of g's moves.
 func (s *store) continuedElsewhere(g *game, f *gameFile) bool {
 	if f.savedLetters != len(g.log) || f.unchanged() {
 		return false
