@@ -347,7 +347,9 @@ func TestCStaysOnAGameThatIsNotSaved(t *testing.T) {
 
 		repair()
 		checkLacks(t, s.press("c"), "Not saved")
-		checkEqual(t, slices.Contains(append(f.savedMoves(), f.old().savedMoves()...), log), true)
+		wasNew := keys[0] != 'c' // the C key moves a new game to "old", but not a loaded one
+		checkEqual(t, slices.Contains(f.old().savedMoves(), log), wasNew)
+		checkEqual(t, slices.Contains(f.savedMoves(), log), !wasNew)
 		checkEqual(t, string(s.game.log) != log, true)
 	}
 }
