@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -310,6 +311,9 @@ func (e *emulator) applyCode(params, final string) {
 	switch params + final {
 	case "H":
 		e.row, e.column = 0, 0
+	case "33C", "40C":
+		columns, _ := strconv.Atoi(params)
+		e.column += columns
 	case "K", "J":
 		line, column := e.line(), e.column
 		if e.size.width > 0 {

@@ -35,7 +35,7 @@
 //
 // # Terms
 //
-// A frame is one complete drawing of the game: the grid and the text below it. In
+// A frame is one complete drawing of the game: the grid and its text. In
 // full-screen mode, used when stdin and stdout are both terminals, each frame
 // replaces the one before. In plain mode, used for pipes and for TERM=dumb, frames
 // are printed one after another. A bot is a program that plays through pipes. A

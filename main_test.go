@@ -401,6 +401,19 @@ func TestResize(t *testing.T) {
 	checkHas(t, c.send("q").finish(0), "Moves: 2\n")
 }
 
+func TestResizeBetweenTheLayouts(t *testing.T) {
+	c := newTTY(t, windowSize{100, 9}).start(command(t, "go2048", "-seed", "42")).ready()
+	c.send("w").expect("│       Moves: 1\n", "┤       R restart     Esc quit\n")
+	c.resize(windowSize{100, 24})
+	c.expect("┘\nScore: 2\nMoves: 1\n").send("a").expect("\nMoves: 2\n", "\nR restart     Esc quit\n")
+	checkEqual(t, c.screen.columns(33, 100), "")
+	c.resize(windowSize{100, 17})
+	c.send("s").expect("│       Moves: 3\n")
+	c.readUntil("the old text to be erased", func() bool { return strings.HasSuffix(c.screen.text(), "┘") })
+	checkEqual(t, fmt.Sprint(c.screen.faults), "[]")
+	checkHas(t, c.send("q").finish(0), "┘\nScore: ", "\nMoves: 3\n") // the board printed on exit has its text below it
+}
+
 // A program gets no SIGWINCH from a terminal that is not its controlling terminal.
 // It must still notice a resize, at the next key.
 func TestResizeWithNoSignal(t *testing.T) {

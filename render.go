@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/bits"
 	"strconv"
+	"strings"
 )
 
 // These clear-screen codes let a new frame be drawn over the old one. The cursor
@@ -18,9 +19,12 @@ const (
 	eraseScreen = "\x1b[J" // from the cursor to the end of the screen
 )
 
-// minWidth and minHeight are the smallest window that the game can be played in. It
-// holds the grid and the three rows of statistics.
-const minWidth, minHeight = 33, 12
+// gridWidth and gridHeight are the size of the grid, in columns and rows.
+const gridWidth, gridHeight = 33, 9
+
+// minWidth and minHeight are the smallest window that holds the grid with the three
+// rows of statistics below it.
+const minWidth, minHeight = gridWidth, gridHeight + 3
 
 // unlimited is used as the width or height when the output has no known limit.
 const unlimited = 1 << 30
@@ -83,8 +87,16 @@ func (s style) translate(p phrase) string { return p[s.language] }
 // unknown.
 type windowSize struct{ width, height int }
 
+// shortAndWide reports whether the text goes beside the grid instead of below it.
+// That suits the terminal panel of an editor. A window of 18 rows or more has room
+// for the usual text below the grid.
+func (w windowSize) shortAndWide() bool {
+	return gridHeight <= w.height && w.height < 18 && w.width >= textIndent+minWidth
+}
+
+// tooSmall reports whether the text fits neither below the grid nor beside it.
 func (w windowSize) tooSmall() bool {
-	return 0 < w.width && w.width < minWidth || 0 < w.height && w.height < minHeight
+	return !w.shortAndWide() && (0 < w.width && w.width < minWidth || 0 < w.height && w.height < minHeight)
 }
 
 // gridGlyphs holds the three kinds of horizontal border, and the bar between cells.
@@ -106,7 +118,19 @@ var (
 const (
 	asciiBorder  = "+-------+-------+-------+-------+"
 	blankCell    = "       "
-	maxGridWidth = minWidth + 5 // when the five box-drawing characters are double width
+	maxGridWidth = gridWidth + 5 // when the five box-drawing characters are double width
+)
+
+// textIndent is the number of columns to the left of text that is beside the grid.
+// It leaves a gap even if the grid is maxGridWidth wide.
+const textIndent = 40
+
+// These strings are used to draw text beside the grid. The code ESC [ n C moves the
+// cursor n columns to the right, and erases nothing.
+var (
+	skipToText = fmt.Sprintf("\r\x1b[%dC", textIndent)
+	eraseGap   = fmt.Sprintf("\x1b[%dC%s\r", gridWidth, strings.Repeat(" ", textIndent-gridWidth))
+	belowGrid  = strings.Repeat(" ", gridWidth) // takes the place of a grid line when the text is longer than the grid
 )
 
 const (
@@ -168,23 +192,41 @@ type renderer struct {
 func (r *renderer) screenFrame(v view, window windowSize) []byte {
 	r.begin(window, eraseLine+"\r\n")
 	r.print(resetColor, cursorHome) // another program may have left a colour on
-	if window.tooSmall() {
+	switch {
+	case window.tooSmall():
 		r.row(r.translate(msgTooSmall.with(minWidth, minHeight)))
-	} else {
-		r.linesLeft -= v.reservedLines()
+	case window.shortAndWide():
+		r.gridAndTextSideBySide(v, window)
+	default:
 		r.grid(v.game.board, v.game.newTile)
-		r.statistics(v.game)
-		r.highlightedMessage(v)
-		r.points(v)
-		r.notices(v)
-		r.help(v)
-		r.ruleSetName(v.game)
+		r.text(v)
 	}
 	if r.linesLeft == 0 {
 		return bytes.TrimSuffix(r.frame, []byte("\r\n")) // a line break on the last line would scroll the window
 	}
 	r.print(eraseScreen)
 	return r.frame
+}
+
+// gridAndTextSideBySide draws the grid on the left and the text on the right. It
+// draws each into a buffer of its own, and then joins them line by line.
+func (r *renderer) gridAndTextSideBySide(v view, window windowSize) {
+	left, right := renderer{style: r.style}, renderer{style: r.style}
+	left.beginPlain()
+	left.grid(v.game.board, v.game.newTile)
+	right.begin(windowSize{window.width - textIndent, window.height}, r.lineEnd)
+	right.text(v)
+
+	grid, text := string(left.frame), string(right.frame)
+	for grid != "" || text != "" {
+		var gridLine, textLine string
+		gridLine, grid, _ = strings.Cut(grid, "\n")
+		textLine, text, _ = strings.Cut(text, "\r\n")
+		// Erase the gap first, because a grid with double-width characters reaches
+		// into it. Using eraseLine after the grid would make the text flicker.
+		r.print(eraseGap, cmp.Or(gridLine, belowGrid), skipToText, cmp.Or(textLine, eraseLine), "\r\n")
+		r.linesLeft--
+	}
 }
 
 // plainFrame returns a frame for plain mode. It always has 14 lines, and no codes
@@ -262,8 +304,19 @@ func (r *renderer) cell(tile int, isNew bool) {
 	}
 }
 
-// statistics draws the three rows below the grid. As in the original, the score is
-// the largest tile.
+// text draws all of a full-screen frame except the grid.
+func (r *renderer) text(v view) {
+	r.linesLeft -= v.reservedLines()
+	r.statistics(v.game)
+	r.highlightedMessage(v)
+	r.points(v)
+	r.notices(v)
+	r.help(v)
+	r.ruleSetName(v.game)
+}
+
+// statistics draws the score, the number of moves and the number of empty cells. As
+// in the original, the score is the largest tile.
 func (r *renderer) statistics(g *game) {
 	r.rowf(msgScore, g.board.largestTile())
 	r.rowf(msgMoves, g.moves)

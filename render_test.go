@@ -35,11 +35,16 @@ func exampleView() view {
 // result. The test fails if any of that text remains.
 func shown(t *testing.T, s style, v view, size windowSize) string {
 	t.Helper()
-	e := emulator{size: size}
-	e.write(strings.Repeat(strings.Repeat("#", size.width)+"\r\n", max(size.height-1, 0)))
-	e.write(frameOf(s, v, size))
+	return shownOn(t, &emulator{size: size}, s, v)
+}
+
+// shownOn is like shown, but draws on the given emulator.
+func shownOn(t *testing.T, e *emulator, s style, v view) string {
+	t.Helper()
+	e.write(strings.TrimSuffix(strings.Repeat(strings.Repeat("#", e.size.width)+"\r\n", e.size.height), "\r\n"))
+	e.write(frameOf(s, v, e.size))
 	if len(e.faults) > 0 || strings.Contains(e.text(), "#") {
-		t.Fatalf("at %v: faults %q, or old text left:\n%s", size, e.faults, e.text())
+		t.Fatalf("at %v: faults %q, or old text left:\n%s", e.size, e.faults, e.text())
 	}
 	return e.text()
 }
@@ -56,6 +61,83 @@ func TestScreen(t *testing.T) {
 	} {
 		for _, size := range []windowSize{{80, 24}, {33, 16}, {}} {
 			checkEqual(t, shown(t, *s, exampleView(), size), want)
+		}
+	}
+}
+
+const exampleSideBySide = `┌-------┬-------┬-------┬-------┐       Score: 8
+│2      │       │8      │8      │       Moves: 10
+├-------┼-------┼-------┼-------┤       Empty cells: 11
+│       │       │       │4      │
+├-------┼-------┼-------┼-------┤       Merge points: 36 (best 5120)
+│       │2      │       │       │       Arrows move   U undo
+├-------┼-------┼-------┼-------┤       R restart     Esc quit
+│       │       │       │       │
+└-------┴-------┴-------┴-------┘`
+
+func TestWindowSizeChoosesTheLayout(t *testing.T) {
+	const below, tooSmall = exampleGrid + "Score: 8\n", "Window too small"
+	for size, want := range map[windowSize]string{
+		{73, 9}: exampleSideBySide, {73, 17}: exampleSideBySide, {100, 12}: exampleSideBySide, {300, 11}: exampleSideBySide,
+		{72, 12}: below, {72, 17}: below, {73, 18}: below, {100, 0}: below, {0, 12}: below,
+		{72, 9}: tooSmall, {72, 11}: tooSmall, {73, 8}: tooSmall, {300, 8}: tooSmall,
+	} {
+		if got := shown(t, style{colors: fullPalette}, exampleView(), size); !strings.HasPrefix(got, want) {
+			t.Errorf("at %v the screen is:\n%s\nwant it to start with:\n%s", size, got, want)
+		}
+	}
+}
+
+// columns returns the part of the screen from column first up to, but not
+// including, column end. Columns count from 0.
+func (e *emulator) columns(first, end int) string {
+	var part emulator
+	for _, line := range e.cells {
+		part.cells = append(part.cells, line[min(first, len(line)):min(end, len(line))])
+	}
+	return part.text()
+}
+
+// The text beside the grid must be the text that goes below the grid in a window
+// that is 40 columns narrower and 9 rows higher.
+func TestTextBesideTheGridIsTheUsualText(t *testing.T) {
+	over := view{game: gameOn(webRules, largeTiles), saveErr: errNoHome}
+	asking := exampleView()
+	asking.askingRestart, asking.saveErr = true, errors.New(strings.Repeat("a long cause ", 9))
+	browsing := exampleView()
+	browsing.browseHelp = helpNext
+	browsing.notices = []phrase{msgOldGame.with(3, 4, "2026-12-24 21:07"), msgSkipped.with(strings.Repeat("名", 50), errBadHeader)}
+	for name, v := range map[string]view{"playing": exampleView(), "over": over, "asking": asking, "browsing": browsing} {
+		for _, s := range []style{{colors: fullPalette}, {language: chinese}, {ascii: true}} {
+			for _, width := range []int{73, 74, 75, 100} {
+				for height := 9; height <= 17; height++ {
+					usual := strings.SplitN(shown(t, s, v, windowSize{width - 40, height + 9}), "\n", 10)
+					wantGrid, wantText := strings.Join(usual[:9], "\n"), usual[9]
+					for _, wideBoxes := range []bool{false, true} {
+						e := &emulator{size: windowSize{width, height}, wideBoxes: wideBoxes}
+						screen := shownOn(t, e, s, v)
+						if e.columns(0, 40) != wantGrid || e.columns(40, width) != wantText {
+							t.Fatalf("%s at %v, wideBoxes %v:\n%s\nwant this grid and text:\n%s\n%s", name, e.size, wideBoxes, screen, wantGrid, wantText)
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// A terminal may update its window at any point in a frame. So when the same frame is
+// drawn again, the text must stay as it is after every byte.
+func TestTextBesideTheGridDoesNotFlicker(t *testing.T) {
+	for _, wideBoxes := range []bool{false, true} {
+		e := &emulator{size: windowSize{100, 12}, wideBoxes: wideBoxes}
+		shownOn(t, e, style{}, exampleView())
+		want, frame := e.columns(40, 100), frameOf(style{}, exampleView(), e.size)
+		for i := range len(frame) {
+			e.write(frame[i : i+1])
+			if got := e.columns(40, 100); got != want {
+				t.Fatalf("with wideBoxes %v, after %q the text is:\n%s\nwant:\n%s", wideBoxes, frame[:i+1], got, want)
+			}
 		}
 	}
 }
@@ -131,6 +213,7 @@ func TestNewTileIsBoldAndUnderlined(t *testing.T) {
 			v := view{game: g}
 			r := renderer{style: style{colors: fullPalette}}
 			checkEqual(t, fmt.Sprint(markedTiles(string(r.screenFrame(v, windowSize{80, 24})))), want)
+			checkEqual(t, fmt.Sprint(markedTiles(string(r.screenFrame(v, windowSize{100, 12})))), want)
 			unmarked := string(r.plainFrame(v)) + string(r.finalBoard(v)) +
 				frameOf(style{colors: basicPalette}, v, windowSize{}) + frameOf(style{}, v, windowSize{})
 			checkLacks(t, unmarked, "\x1b[1;4m", "\x1b[m ")
@@ -160,7 +243,7 @@ func TestNoticesAreAboveTheHelp(t *testing.T) {
 	v.saveErr, v.notices, v.browseHelp = errNoHome, []phrase{msgNewGame}, helpContinue
 	rows := []string{"Merge points: 36 (best 5120)", "Not saved: no home folder", "New game", "Arrows move   U undo", "R restart     Esc quit", "C continue a saved game"}
 	for count := 2; count <= len(rows); count++ { // as the window gets shorter, the help is dropped before the notices
-		checkEqual(t, belowStatistics(shown(t, style{}, v, windowSize{80, 13 + count})), "\n"+strings.Join(rows[:count], "\n"))
+		checkEqual(t, belowStatistics(shown(t, style{}, v, windowSize{72, 13 + count})), "\n"+strings.Join(rows[:count], "\n"))
 	}
 }
 
