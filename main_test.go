@@ -652,6 +652,23 @@ func TestHelpAndVersion(t *testing.T) {
 	}
 }
 
+// When a line is pasted into zsh, a "# comment" is passed to the command as
+// arguments, and a pattern that matches no file is an error.
+func TestCommandsInTheManualCanBePasted(t *testing.T) {
+	commands := regexp.MustCompile("(?m)(^|`)(\\w+=\\S+ )?(go|go2048|printf|winpty) [^`\n]*")
+	pages, _ := filepath.Glob("docs/*.md")
+	found := ""
+	for _, page := range append(pages, "README.md") {
+		for _, line := range commands.FindAllString(readText(t, page), -1) {
+			found += line + "\n"
+			if strings.ContainsAny(line, "#*?[!") {
+				t.Errorf("%s: zsh would misread %q", page, line)
+			}
+		}
+	}
+	checkHas(t, found, "go run .", "go test ./...", "go install .", "printf wasd")
+}
+
 func TestWhereGamesAreSaved(t *testing.T) {
 	home := t.TempDir()
 	f := folder{t, filepath.Join(home, ".local", "state", "go2048")}
