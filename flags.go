@@ -16,7 +16,8 @@ import (
 const version = "1.2.1"
 
 const flagHelp = `Flags:
-  -rules original|combo|web  the rule set for new games (default original)
+  -rules original|combo|web  the rule set for new games (without this flag, the
+                             first is original and a restart keeps the rules)
   -seed N                    start a repeatable game (0 to 18446744073709551615)
   -continue                  open the unfinished game that you played last
   -save=false                do not read or write saved games or best scores
@@ -45,8 +46,8 @@ Keys (upper or lower case):
 
 // options holds the settings from the command line and the environment.
 type options struct {
-	interactive    bool // stdin is a terminal
-	rules          *ruleSet
+	interactive    bool     // stdin is a terminal
+	rules          *ruleSet // nil if the -rules flag was not given
 	seed           uint64
 	continueLatest bool
 	save           bool
@@ -59,7 +60,7 @@ type options struct {
 // parseFlags turns the command line into options. interactive says whether stdin is
 // a terminal. If it is not, saving is turned off.
 func parseFlags(args []string, interactive bool) (options, error) {
-	opts := options{interactive: interactive, rules: originalRules, seed: rand.Uint64(), save: true, saveDir: saveFolder()}
+	opts := options{interactive: interactive, seed: rand.Uint64(), save: true, saveDir: saveFolder()}
 	var showVersion bool
 	flags := flag.NewFlagSet("go2048", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)

@@ -100,7 +100,7 @@ func newFolder(t testing.TB) folder { return folder{t, filepath.Join(t.TempDir()
 
 // open starts a new session that saves its games in f.
 func (f folder) open(seed uint64) *player {
-	return f.openWith(options{rules: originalRules, seed: seed})
+	return f.openWith(options{seed: seed})
 }
 
 func (f folder) openWith(opts options) *player {

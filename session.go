@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"math/rand/v2"
@@ -36,18 +37,18 @@ type session struct {
 	openGame
 	interactive   bool      // stdin is a terminal
 	beforeRestart *openGame // the game from before the last restart, kept until the next move or undo; or nil
-	rules         *ruleSet  // the rules for new games; a loaded game keeps its own
+	rulesFlag     *ruleSet  // the rules that the -rules flag chose for new games; nil if it was not given
 	store         *store    // nil if saving is off
 	hasOtherSaves bool      // at the last check, there was a saved game other than the current one
 	notices       []phrase
 }
 
 func newSession(opts options) *session {
-	s := &session{interactive: opts.interactive, rules: opts.rules}
+	s := &session{interactive: opts.interactive, rulesFlag: opts.rules}
 	if opts.save {
 		s.store = openStore(opts.saveDir)
 	}
-	s.switchTo(openGame{game: newGame(s.rules, opts.seed)})
+	s.switchTo(openGame{game: newGame(cmp.Or(s.rulesFlag, originalRules), opts.seed)})
 	if opts.continueLatest {
 		s.continueLatest()
 	}
@@ -102,7 +103,8 @@ func (s *session) afterChange() {
 	s.save()
 }
 
-// restart archives the current game and starts a new one.
+// restart archives the current game and starts a new one. The new game has the same
+// rules, unless the -rules flag chose others.
 func (s *session) restart() {
 	s.notices = nil
 	if s.shouldSave() {
@@ -118,7 +120,7 @@ func (s *session) restart() {
 	if s.beforeRestart.saveErr != nil {
 		s.notices = []phrase{msgPreviousNotSaved.with(causeOf(s.beforeRestart.saveErr))}
 	}
-	s.switchTo(openGame{game: newGame(s.rules, rand.Uint64())})
+	s.switchTo(openGame{game: newGame(cmp.Or(s.rulesFlag, s.game.rules), rand.Uint64())})
 }
 
 // canUndoRestart reports whether the U key would bring back the game from before a

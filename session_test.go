@@ -60,6 +60,30 @@ func TestRestart(t *testing.T) {
 	}
 }
 
+func TestRestartKeepsTheRulesUnlessTheFlagChoseOthers(t *testing.T) {
+	for _, c := range []struct{ flags, keys, want string }{
+		{"", "r", "original"},
+		{"-continue", "ry", "web"},
+		{"-continue", "ryrr", "web"},
+		{"", "cry", "web"},
+		{"", "ccr", "original"}, // the second C returns to the new game
+		{"-continue -rules original", "ry", "original"},
+		{"-rules combo", "cry", "combo"},
+	} {
+		t.Run(c.flags+" "+c.keys, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("a.game", readText(t, "testdata", "web-8192.game"), 1)
+			opts, err := parseFlags(strings.Fields(c.flags), true)
+			f.must(err)
+			s := f.openWith(opts)
+			screen := s.press(c.keys)
+			checkHas(t, screen, "Moves: 0\n", "U undo restart")
+			checkEqual(t, s.game.rules.name, c.want)
+			checkEqual(t, strings.Contains(screen, "(best 96948)"), c.want == "web")
+		})
+	}
+}
+
 func TestUndoRestart(t *testing.T) {
 	for _, c := range []struct{ before, restart string }{
 		{"", "r"}, {"wasd", "ry"}, {"wasd", "ryrr"}, {"wasd", "ry\x0c"}, {pinnedGames[0].moves, "r"},
@@ -176,7 +200,7 @@ func TestContinue(t *testing.T) {
 
 	second.press("u")
 	f.checkSavedMoves(log + "u")
-	checkLacks(t, second.press("ry"), "Rules: web")
+	checkHas(t, second.press("ry"), "Moves: 0\n", "Rules: web")
 	f.checkSavedMoves()
 	f.old().checkSavedMoves(log + "u")
 }
