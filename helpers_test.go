@@ -245,6 +245,7 @@ type emulator struct {
 	cells, otherScreen [][]string
 	row, column        int
 	savedRow           int
+	scrollback         string            // the text of each screen that was erased whole, which GNU Screen keeps
 	modes              map[string]bool   // the terminal modes that are not at their default setting
 	colors             string            // the parameters of the colour codes now in effect
 	textByColor        map[string]string // maps the parameters of a colour code to the last 200 or so bytes written in that colour
@@ -315,6 +316,9 @@ func (e *emulator) applyCode(params, final string) {
 		columns, _ := strconv.Atoi(params)
 		e.column += columns
 	case "K", "J":
+		if final == "J" && e.row == 0 && e.column == 0 {
+			e.scrollback += e.text() + "\n"
+		}
 		line, column := e.line(), e.column
 		if e.size.width > 0 {
 			column = min(column, e.size.width-1) // after a full line, a real cursor stays in the last column

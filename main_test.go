@@ -208,6 +208,14 @@ func TestFinalBoardIsPrintedOnce(t *testing.T) {
 	}
 }
 
+func TestShellTextIsKeptInGNUScreen(t *testing.T) {
+	c := newTTY(t, windowSize{80, 24})
+	c.screen.noAltScreen = true
+	c.start(command(t, "sh", "-c", "set -m; echo before the game; go2048; echo while suspended; read x; fg")).ready()
+	c.send("\x1a").expect("while suspended").send("\n").ready().send("q").finish(0)
+	checkHas(t, c.screen.scrollback, "before the game\n", "while suspended\n")
+}
+
 func TestBrokenStdout(t *testing.T) {
 	c := start(t, "sh", "-c", `{ go2048; echo "status $?" >&2; } | { head -1; exec <&-; echo closed; }`)
 	screen := c.expect("┐\nclosed").send("u").finish(0)

@@ -25,7 +25,11 @@ const (
 	// the terminal to mark pasted text. It first resets any colour that an earlier
 	// program left on. Otherwise xterm would fill the screen with that colour, and
 	// would turn the colour on again when the game exits.
-	enterFullScreen = resetColor + "\x1b[?1049h\x1b[?25l\x1b[?2004h"
+	//
+	// It also clears the screen, because GNU Screen has no alternate screen by
+	// default. Clearing moves the shell's text to Screen's scrollback, whereas
+	// drawing over that text would destroy it.
+	enterFullScreen = resetColor + "\x1b[?1049h" + cursorHome + eraseScreen + "\x1b[?25l\x1b[?2004h"
 
 	// leaveFullScreen undoes the codes above. It erases the screen first, because
 	// the Linux console and vt220 may have no alternate screen. There the last
