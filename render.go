@@ -313,6 +313,9 @@ func (r *renderer) text(v view) {
 	r.notices(v)
 	r.help(v)
 	r.ruleSetName(v.game)
+	if v.game.moves == 0 { // without this, new players take a score that rarely changes for a bug
+		r.row(r.translate(helpScore))
+	}
 }
 
 // statistics draws the score, the number of moves and the number of empty cells. As

@@ -247,6 +247,21 @@ func TestNoticesAreAboveTheHelp(t *testing.T) {
 	}
 }
 
+func TestScoreIsExplainedUntilTheFirstMove(t *testing.T) {
+	for lang, hint := range []string{english: "Score is the largest tile", chinese: "分数是最大方块的数值"} {
+		r := renderer{style: style{language: language(lang)}}
+		v := view{game: newGame(webRules, 5), browseHelp: helpContinue}
+		for _, size := range []windowSize{{80, 24}, {100, 12}} {
+			if screen := shown(t, r.style, v, size); !strings.HasSuffix(screen, hint) {
+				t.Errorf("at %v the last row is not %q:\n%s", size, hint, screen)
+			}
+		}
+		checkLacks(t, string(r.plainFrame(v))+string(r.plainNotices(v))+string(r.finalBoard(v)), hint)
+		play(t, v.game, "w")
+		checkLacks(t, shown(t, r.style, v, windowSize{80, 24}), hint)
+	}
+}
+
 func TestLinuxConsoleColors(t *testing.T) {
 	readable := regexp.MustCompile(`\n│\x1b\[(30;4[267]|1;37;4[1345])m`)
 	previous := ""
@@ -311,6 +326,7 @@ func TestLabelsWrapInTheNarrowestWindow(t *testing.T) {
 
 func TestComboWinEndsTheGameOnScreen(t *testing.T) {
 	v := view{game: gameOn(comboRules, board{{2048}})}
+	v.game.moves = 624
 	checkHas(t, shown(t, style{}, v, windowSize{33, 12}), "You win")
 	checkEqual(t, belowStatistics(shown(t, style{}, v, windowSize{80, 24})), "You win\nMerge points: 0\nU undo\nR restart     Esc quit\nRules: combo")
 }
@@ -324,7 +340,7 @@ func TestChineseNoticesWithTheASCIIGrid(t *testing.T) {
 func TestNoticesFitTheGrid(t *testing.T) {
 	for _, notice := range []phrase{
 		msgNewGame, msgStartedFrom, msgNoOtherSave, msgNoUnfinished,
-		helpNext, helpUndoRestart, msgTooSmall.with(33, 12), msgSeed.with(uint64(math.MaxUint64)),
+		helpNext, helpUndoRestart, helpScore, msgTooSmall.with(33, 12), msgSeed.with(uint64(math.MaxUint64)),
 	} {
 		checkLacks(t, notice[chinese], notice[english])
 		for _, text := range notice {

@@ -14,12 +14,12 @@ import (
 func TestHelpNamesOnlyKeysThatAct(t *testing.T) {
 	s := newPlayer(options{rules: originalRules, seed: 7})
 	for _, step := range []struct{ keys, want string }{
-		{"", "\nMerge points: 0\nArrows move\nR restart     Esc quit"},
+		{"", "\nMerge points: 0\nArrows move\nR restart     Esc quit\nScore is the largest tile"},
 		{"w", "\nMerge points: 0\nArrows move   U undo\nR restart     Esc quit"},
 		{"r", "Discard this game? (Y/N)\nMerge points: 0\nY new game    Other keys cancel"},
-		{"rnu", "\nMerge points: 0\nArrows move\nR restart     Esc quit"},
+		{"rnu", "\nMerge points: 0\nArrows move\nR restart     Esc quit\nScore is the largest tile"},
 		{pinnedGames[0].moves, "Game over, press Q to quit\nMerge points: 2880\nU undo\nR restart     Esc quit"},
-		{"r", "\nMerge points: 0\nArrows move   U undo restart\nR restart     Esc quit"},
+		{"r", "\nMerge points: 0\nArrows move   U undo restart\nR restart     Esc quit\nScore is the largest tile"},
 	} {
 		checkEqual(t, belowStatistics(s.press(step.keys)), step.want)
 	}

@@ -80,6 +80,7 @@ var (
 	helpRestartAndQuit = phrase{"R restart     Esc quit", "R 重新开始    Esc 退出"}
 	helpContinue       = phrase{"C continue a saved game", "C 继续已保存的游戏"}
 	helpNext           = phrase{"C next game", "C 下一局"}
+	helpScore          = phrase{"Score is the largest tile", "分数是最大方块的数值"}
 	helpAnswer         = phrase{"Y new game    Other keys cancel", "Y 新游戏      其他键 取消"}
 )
 
