@@ -241,8 +241,14 @@ func (d *decoder) feedAfterEsc(b byte) key {
 		return d.setState(inCSI)
 	case b == 'O':
 		return d.setState(inSS3)
-	case d.state == afterTwoEscs: // Esc was pressed twice, or held down
-		d.setState(betweenKeys)
+	case d.state == afterTwoEscs:
+		// The Esc key was pressed, once or several times. At the restart prompt that
+		// only cancels, and play goes on. So keep decoding from the latest ESC,
+		// which may be the start of a sequence.
+		d.setState(afterEsc)
+		if b != esc {
+			d.feedAfterEsc(b)
+		}
 		return keyQuit
 	case b == esc: // iTerm2 and rxvt send Alt with an arrow as an extra ESC before the arrow
 		return d.setState(afterTwoEscs)

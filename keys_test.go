@@ -126,6 +126,33 @@ func TestEscBeforeAReportQuits(t *testing.T) {
 	}
 }
 
+func TestHeldEscQuitsWithoutATimeout(t *testing.T) {
+	if got := new(decoder).decode([]byte("\x1b\x1b\x1b")); !slices.Equal(got, []key{keyQuit}) {
+		t.Errorf("three ESC bytes give %v, want %v", got, keyQuit)
+	}
+}
+
+// At the restart prompt Esc does not end the program, so the bytes after it still
+// matter. No part of a sequence may be played as a letter.
+func TestSequenceAfterAnyNumberOfEscs(t *testing.T) {
+	for k, inputs := range keyInputs {
+		want := slices.DeleteFunc(gameKeysOnly([]key{k, keyUndo}), isQuitOrNothing)
+		for _, input := range inputs {
+			for escs := 1; escs <= 6 && input[0] == esc; escs++ {
+				got := gameKeysOnly(decode(&decoder{}, strings.Repeat("\x1b", escs)+input+"u"))
+				if escs > 1 && !slices.Contains(got, keyQuit) {
+					t.Errorf("%d Escs and %.40q give %v, want a %v among them", escs, input, got, keyQuit)
+				}
+				if got = slices.DeleteFunc(got, isQuitOrNothing); !slices.Equal(got, want) {
+					t.Errorf("%d Escs and %.40q give %v besides quitting, want %v", escs, input, got, want)
+				}
+			}
+		}
+	}
+}
+
+func isQuitOrNothing(k key) bool { return k == keyQuit || k == noKey }
+
 func TestOnlyUnfinishedInputWaits(t *testing.T) {
 	for _, inputs := range keyInputs {
 		for _, input := range inputs {
@@ -188,7 +215,7 @@ func TestPauseAfterTheStartOfAControlString(t *testing.T) {
 func TestKeysInARow(t *testing.T) {
 	for input, want := range map[string][]key{
 		"\x1b[A\x1b[Aw\x1bOD":    {keyUp, keyUp, keyUp, keyLeft},
-		"\x1b\x1b\x1bw":          {keyQuit, keyUp}, // a held Esc must quit without waiting for a timeout
+		"\x1b\x1b\x1b[A":         {keyQuit, keyUp},
 		"\x1b[1;\x1b[B":          {keyDown},
 		"\x1b]\x1b[A\x1bPa\x03w": {keyUp, keyQuit, keyUp}, // Alt-] and Alt-P must not swallow a following arrow or Ctrl-C
 		"\x1b[\x03":              {keyQuit},
@@ -248,9 +275,9 @@ func TestMultiByteCharacterGivesOneTextKey(t *testing.T) {
 }
 
 func TestSecondByteOfACharacterIsNotALetter(t *testing.T) {
-	got := gameKeysOnly(decode(&decoder{doubleByte: true}, "\x81q\xc9\xcf\x1b\xb0ws"))
-	if want := []key{keyDown}; !slices.Equal(got, want) {
-		t.Errorf("GBK text and S give %v, want %v", got, want)
+	got := gameKeysOnly(decode(&decoder{doubleByte: true}, "\x81q\xc9\xcf\x1b\xb0ws\x1b\x1b\xb0w"))
+	if want := []key{keyDown, keyQuit}; !slices.Equal(got, want) {
+		t.Errorf("GBK text, S and Esc give %v, want %v", got, want)
 	}
 }
 

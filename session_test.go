@@ -60,6 +60,19 @@ func TestRestart(t *testing.T) {
 	}
 }
 
+func TestSequenceAfterEscAtTheRestartPrompt(t *testing.T) {
+	for input, want := range map[string]string{
+		"\x1b\x1b]11;rgb:1a1a/1d1d/2121\x1b\\" + "a": "wa",
+		"\x1b\x1b" + "\x1b[B":                        "ws",
+	} {
+		t.Run(fmt.Sprintf("%q", input), func(t *testing.T) {
+			f := newFolder(t)
+			f.open(7).press("wr" + input)
+			f.checkSavedMoves(want)
+		})
+	}
+}
+
 func TestRestartKeepsTheRulesUnlessTheFlagChoseOthers(t *testing.T) {
 	for _, c := range []struct{ flags, keys, want string }{
 		{"", "r", "original"},
