@@ -489,6 +489,10 @@ var modifierKeys = []uint16{0x10, 0x11, 0x12, 0x14, 0x5b, 0x5c, 0x90, 0x91}
 // does not use. It decodes to keyOther.
 const unusedKeySequence = "\x1b[~"
 
+// maxRepeats limits the repeat count of a key event. A keyboard never sends more. A
+// huge count would keep the game busy for seconds, and delay the Esc key.
+const maxRepeats = 100
+
 // A keyEventTranslator turns key events into the bytes that a terminal would send.
 type keyEventTranslator struct {
 	highSurrogate rune // the first half of a UTF-16 surrogate pair, kept until the next event brings the second
@@ -499,7 +503,7 @@ func (t *keyEventTranslator) translate(e keyEvent) []byte {
 	if e.down == 0 {
 		return nil
 	}
-	return bytes.Repeat([]byte(t.text(e)), int(e.repeats))
+	return bytes.Repeat([]byte(t.text(e)), min(int(e.repeats), maxRepeats))
 }
 
 // text returns the bytes for one key press, ignoring its repeat count.

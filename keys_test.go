@@ -269,6 +269,14 @@ func TestWin32InputMode(t *testing.T) {
 	}
 }
 
+func TestRepeatCountIsLimited(t *testing.T) {
+	for repeats, want := range map[int]int{100: 100, 101: 100, 65535: 100, 1 << 30: 100} {
+		if got := len(decode(&decoder{}, fmt.Sprintf("\x1b[67;0;99;1;0;%d_", repeats))); got != want {
+			t.Errorf("a repeat count of %d gives %d keys, want %d", repeats, got, want)
+		}
+	}
+}
+
 func TestMultiByteCharacterGivesOneTextKey(t *testing.T) {
 	checkEqual(t, fmt.Sprint(decode(&decoder{}, "上")), fmt.Sprint([]key{keyText, keyOther, keyOther}))
 	checkEqual(t, fmt.Sprint(decode(&decoder{doubleByte: true}, "\xc9\xcf")), fmt.Sprint([]key{keyText}))
