@@ -203,11 +203,12 @@ func writeAtomically(path, text string, modTime time.Time) error {
 var syncFile = (*os.File).Sync
 
 // flushToDisk waits until the file's contents are on the disk. (Opening the file
-// with O_SYNC would not ensure that on macOS.) Some file systems, such as an SMB
-// share on macOS, do not support flushing. That is not treated as an error.
+// with O_SYNC would not ensure that on macOS.) Some file systems do not support
+// flushing, and that is not treated as an error. On macOS, for example, an SMB share
+// answers "not supported", and exFAT may answer ENOTTY.
 func flushToDisk(file *os.File) error {
 	err := syncFile(file)
-	if errors.Is(err, errInvalidCall) || errors.Is(err, errors.ErrUnsupported) {
+	if errors.Is(err, errInvalidCall) || errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.ENOTTY) {
 		return nil
 	}
 	return err

@@ -81,7 +81,7 @@ func TestMoveWrittenToALostFileIsSavedAgain(t *testing.T) {
 }
 
 func TestSavingWhereFsyncFails(t *testing.T) {
-	saves := map[syscall.Errno]bool{syscall.EINVAL: true, syscall.ENOTSUP: true, syscall.ENOSYS: true, syscall.EIO: false, syscall.ENOSPC: false}
+	saves := map[syscall.Errno]bool{syscall.EINVAL: true, syscall.ENOTSUP: true, syscall.ENOSYS: true, syscall.ENOTTY: true, syscall.EIO: false, syscall.ENOSPC: false}
 	if runtime.GOOS == "windows" {
 		const invalidFunction, notSupported, diskFull = 1, 50, 112 // from winerror.h
 		saves = map[syscall.Errno]bool{invalidFunction: true, notSupported: true, diskFull: false}
