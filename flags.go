@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-const version = "1.2.1"
+const version = "1.3.0"
 
 const flagHelp = `Flags:
   -rules original|combo|web  the rule set for new games (without this flag, the
