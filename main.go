@@ -26,6 +26,7 @@
 //
 // You can skip the other files on a first reading:
 //
+//   - keyprotocols.go decodes rarer forms of keys, such as Windows key events.
 //   - session.go saves and restarts the current game, and switches between games.
 //   - store.go lists the saved games and keeps the best scores.
 //   - save.go reads and writes the file of one game.
