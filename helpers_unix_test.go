@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"flag"
 	"fmt"
@@ -279,78 +278,6 @@ func (c *tty) hasUnreadInput() bool {
 	c.must(err)
 	defer unix.Close(slave)
 	return readable(slave, 0)
-}
-
-// timings holds a benchmark's measurements, by the name of the thing measured.
-// Benchmarks alternate between those things, so that a change in the machine's load
-// affects them all equally.
-type timings map[string][]time.Duration
-
-// measure records how long f takes. It pauses first, as a player does between keys.
-// Without the pause the processor would still be awake and its caches warm, and the
-// result would look too good.
-func (t timings) measure(name string, f func()) {
-	time.Sleep(3 * time.Millisecond)
-	start := time.Now()
-	f()
-	t[name] = append(t[name], time.Since(start))
-}
-
-// report reports the median for each name. If base is not empty, it also reports
-// each median divided by the median for base.
-func (t timings) report(b *testing.B, base string) {
-	median := func(name string) float64 {
-		slices.Sort(t[name])
-		return float64(t[name][len(t[name])/2]) / float64(time.Microsecond)
-	}
-	for name := range t {
-		b.ReportMetric(median(name), name+"-µs")
-		if base != "" && name != base {
-			b.ReportMetric(median(name)/median(base), name+"/"+base)
-		}
-	}
-	b.ReportMetric(0, "ns/op")
-}
-
-// programsToTime returns the programs to benchmark: this one, and another build to
-// compare with if the environment variable GO2048_OTHER gives its path.
-func programsToTime() map[string]string {
-	programs := map[string]string{"game": binary}
-	if other := os.Getenv("GO2048_OTHER"); other != "" {
-		programs["other"] = other
-	}
-	return programs
-}
-
-var replyBuffer = make([]byte, 1<<16)
-
-// exchange sends input and reads until the output ends with last. It does not use
-// the emulator, which is slower than the program being measured.
-func (c *tty) exchange(input, last string) {
-	c.send(input)
-	for n := 0; !bytes.HasSuffix(replyBuffer[:n], []byte(last)); {
-		more, err := c.master.Read(replyBuffer[n:])
-		c.must(err)
-		n += more
-	}
-}
-
-func startGame(b *testing.B, words ...string) *tty {
-	c := start(b, words...)
-	c.exchange("", eraseScreen)
-	return c
-}
-
-// fullFolder returns a save folder with the given number of unfinished games, and
-// the same number of old games.
-func fullFolder(b *testing.B, games int) folder {
-	f := newFolder(b)
-	for n := range games {
-		name := fmt.Sprintf("19990101-120000.000000-%08x.game", n)
-		f.put(name, sevenMoveSave, 1)
-		f.old().put(name, sevenMoveSave, 1)
-	}
-	return f
 }
 
 // startJobs runs a shell script with job control on. It uses "set -m", because "sh

@@ -1,0 +1,140 @@
+//go:build unix
+
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/sys/unix"
+)
+
+// This file tests saving and continuing games with the real program.
+
+func TestWhereGamesAreSaved(t *testing.T) {
+	home := t.TempDir()
+	f := folder{t, filepath.Join(home, ".local", "state", "go2048")}
+	start(t, "HOME="+home, "go2048", "-continue", "-seed", "42").expect("No saved game").send("wasq").finish(0)
+	f.checkSavedMoves("was")
+
+	relative := command(t, "HOME="+home, "XDG_STATE_HOME=state", "go2048", "-continue")
+	relative.Dir = t.TempDir()
+	checkHas(t, newTTY(t, windowSize{}).start(relative).ready().send("q").finish(0), "Moves: 3\n")
+
+	screen := start(t, "HOME="+home, "go2048", "-save=false", "-seed", "42").ready().send("cwq").finish(0)
+	checkHas(t, screen, "Moves: 1\n")
+	checkLacks(t, screen, "best", "saved")
+	f.checkSavedMoves("was")
+
+	c := start(t, "HOME=", "go2048", "-seed", "42").ready().send("wa").expect("Moves: 2\n", "Not saved: no home folder")
+	screen = c.send("q").finish(0)
+	checkHas(t, screen, "Not saved: no home folder")
+	checkLacks(t, screen, "Game saved")
+}
+
+func TestKillLosesNoMoveThatWasShown(t *testing.T) {
+	t.Parallel()
+	f, moves := newFolder(t), pinnedGames[0].moves
+	for played := 0; played < 200; {
+		c := start(t, f.env(), "go2048", "-continue", "-seed", "7").expect(fmt.Sprintf("Moves: %d\n", played))
+		shown := played + 1 + played%3
+		c.send(moves[played:shown]).expect(fmt.Sprintf("Moves: %d\n", shown))
+		c.send(moves[shown : shown+played%4]) // these moves may or may not be played before the kill
+		c.cmd.Process.Kill()
+		c.close()
+
+		logs := f.savedMoves()
+		if len(logs) != 1 || len(logs[0]) < shown || !strings.HasPrefix(moves, logs[0]) {
+			t.Fatalf("with %d moves shown, the saved games are %q", shown, logs)
+		}
+		played = len(logs[0])
+	}
+}
+
+func TestEndedGameComesBack(t *testing.T) {
+	for _, leave := range []string{"q", "rq"} {
+		f := newFolder(t)
+		checkLacks(t, f.start("-seed", "7").send(pinnedGames[0].moves+leave).finish(0), "Game saved")
+		c := f.start("-continue").expect("Moves: 0\n", "C continue a saved game", "No unfinished game")
+		c.send("c").expect("Moves: 250\n", "Game over", "Old game 1 of 1, ").send("u").expect("Moves: 249\n")
+		checkHas(t, c.send("q").finish(0), "Game saved")
+		f.checkSavedMoves(pinnedGames[0].moves + "u")
+		f.old().checkSavedMoves()
+	}
+}
+
+func TestSixteenSavedGames(t *testing.T) {
+	f := newFolder(t)
+	for n := 1; n <= 16; n++ {
+		f.put(fmt.Sprint(n, ".game"), "go2048 save 1 rules original seed 7 moves "+pinnedGames[0].moves[:n+10], n)
+	}
+	c := f.start("-seed", "42").send("\x1b[A").expect("Moves: 1\n", "C continue a saved game")
+	for n := 1; n <= 16; n++ {
+		c.send("c").expect(fmt.Sprintf("Moves: %d\n", n+10), fmt.Sprintf("Saved game %d of 16, ", n))
+	}
+	c.send("c").expect("Moves: 1\n", "The game you started from").send("asd").expect("Moves: 4\n", "Esc quit\nC continue")
+	screen := c.send("w").expect("Moves: 5\n").send("uucq").finish(0)
+	checkHas(t, screen, "Moves: 3\n", "Seed: 42\n")
+	checkLacks(t, c.output.String()[strings.LastIndex(c.output.String(), "Moves: 5"):], "C continue")
+}
+
+func TestIdleProcessDoesNotSaveAnOutdatedGame(t *testing.T) {
+	f, moves := newFolder(t), pinnedGames[0].moves
+	idle := f.start("-seed", "7").send(moves[:10]).expect("Moves: 10\n")
+	f.start("-continue").send(moves[10:50] + "q").finish(0)
+	checkLacks(t, idle.send("q").finish(0), "Game saved")
+	f.checkSavedMoves(moves[:50])
+	checkLacks(t, f.start("-continue").expect("Moves: 50\n").send("q").finish(0), "Game saved") // the game was opened but not played
+}
+
+func TestFilesReplacedDuringPlay(t *testing.T) {
+	f, moves := newFolder(t), pinnedGames[0].moves
+	f.put("best", "original 4", 1)
+	c := f.start("-seed", "7").send(moves[:20]).expect("Moves: 20\n")
+	path := f.onlyGame()
+	f.replace(path, readText(t, path)+"\n")
+	f.replace(filepath.Join(f.path, "best"), "web 8\n")
+	c.send(moves[20:21]).expect("Moves: 21\n")
+	f.checkSavedMoves(moves[:21])
+	c.send(moves[21:] + "q").finish(0)
+	checkEqual(t, readText(t, f.path, "best"), "web 8\n\noriginal 2880") // the game added one line, although it beat the best score many times
+}
+
+func TestUnusableBestScoreFileDoesNotStopPlay(t *testing.T) {
+	for name, create := range map[string]func(path string) error{
+		"named pipe": func(path string) error { return unix.Mkfifo(path, 0o600) },
+		"folder":     func(path string) error { return os.Mkdir(path, 0o700) },
+		"unwritable": func(path string) error { return os.Symlink("nowhere/best", path) },
+		"endless":    func(path string) error { return os.Symlink("/dev/zero", path) },
+		"too large": func(path string) error {
+			return cmp.Or(os.WriteFile(path, []byte("original 5120\n"), 0o600), os.Truncate(path, 100<<20))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			f.must(os.Mkdir(f.path, 0o700))
+			f.must(create(filepath.Join(f.path, "best")))
+			f.must(unix.Mkfifo(f.old().path, 0o600)) // a named pipe in place of "old" must not stop play either
+			c := f.start("-seed", "42").send("wasdwwdsu").expect("Moves: 7\n")
+			checkHas(t, c.send("q").finish(0), "(best 24)", "Game saved")
+			checkLacks(t, c.output.String(), "Not saved")
+		})
+	}
+}
+
+func TestFailingWritesKeepTheEarlierSave(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", sevenMoveSave, 1)
+	c := start(t, f.env(), "sh", "-c", "ulimit -f 0; exec go2048 -continue").ready()
+	c.send("su").expect("Moves: 7\n", "Not saved: file too large")
+	c.send("uuuuuu"+"cc"+"\x0cr").expect("Moves: 1\n", "Discard this game?", "Not saved: file too large")
+	c.send("y").expect("Moves: 0\n", "The previous game was not saved: file too large")
+	c.send("c").expect("Saved game 1 of 1")
+	checkLacks(t, c.screen.text(), "Not saved") // the game now on the screen was loaded from an intact file
+	checkLacks(t, c.send("q").finish(0), "Not saved")
+	f.checkSavedMoves("wasdwwdsu")
+}
