@@ -273,10 +273,10 @@ func (g *game) dropUndoneMoves() {
 	g.log = kept
 }
 
-// isContinuationOf reports whether g is the same game as earlier, either at the
-// same point or played further.
-func (g *game) isContinuationOf(earlier *game) bool {
-	return g.rules == earlier.rules && g.seed == earlier.seed && bytes.HasPrefix(g.log, earlier.log)
+// isContinuationOf reports whether g has the same rules and seed as the other game,
+// and starts with all of that game's moves. It may have more moves after those.
+func (g *game) isContinuationOf(other *game) bool {
+	return g.rules == other.rules && g.seed == other.seed && bytes.HasPrefix(g.log, other.log)
 }
 
 // ended reports whether the game accepts no more moves.

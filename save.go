@@ -256,12 +256,13 @@ func readSave(path string) (*game, gameFile, error) {
 	return g, gameFile{path: path, info: info, savedLetters: len(g.log)}, nil
 }
 
-// fileContinuesSave reports whether the file at path is a valid saved game whose
-// text starts with earlier. It compares the text first, so that unrelated games are
-// not replayed.
-func fileContinuesSave(path, earlier string) bool {
+// fileContinuesSave reports whether the file at path is a valid saved game that
+// starts with saveText. Such a file holds the same game as saveText, perhaps with
+// more moves. The texts are compared first, because checking that a file is valid
+// means replaying all its moves.
+func fileContinuesSave(path, saveText string) bool {
 	text, _, _ := readFile(path)
-	if !strings.HasPrefix(text, earlier) {
+	if !strings.HasPrefix(text, saveText) {
 		return false
 	}
 	_, err := parseSave(text)

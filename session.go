@@ -19,12 +19,12 @@ const browseMoveLimit = 5
 // An openGame is a game in memory, together with its file and a record of what the
 // player has done with it since it was started or loaded.
 type openGame struct {
-	game      *game
-	file      gameFile
-	browser   *browser // the browser that loaded the game; nil if it was started in this run
-	played    bool     // the player has made a move or an undo
-	movesMade int      // moves made since the game was started or loaded, including undone ones
-	saveErr   error    // why the last save failed; nil if it did not fail
+	game        *game
+	file        gameFile
+	browser     *browser // the browser that loaded the game; nil if it was started in this run
+	saveOnClose bool     // closeGame must save the game once more; set by each move or undo
+	movesMade   int      // moves made since the game was started or loaded, including undone ones
+	saveErr     error    // why the last save failed; nil if it did not fail
 }
 
 // wasLoaded reports whether the game was loaded from a file, by the C key or by
@@ -99,7 +99,7 @@ func (s *session) undo() {
 // chance to undo a restart. It runs before the next frame is drawn, so a move is
 // saved before the player sees it.
 func (s *session) afterChange() {
-	s.played, s.beforeRestart, s.notices = true, nil, nil
+	s.saveOnClose, s.beforeRestart, s.notices = true, nil, nil
 	s.save()
 }
 
@@ -155,15 +155,15 @@ func (s *session) save() {
 // discarded games. If that fails, it saves the game in the main save folder
 // instead.
 func (s *session) archive() {
-	moveErr := s.file.saveIn(s.store.oldDir, s.game)
+	archiveErr := s.file.saveIn(s.store.oldDir, s.game)
 	s.saveErr = nil
-	if moveErr != nil {
+	if archiveErr != nil {
 		s.saveErr = s.file.saveIn(s.store.dir, s.game)
 	}
 	// Report the failed move only if the game was saved in the main folder. If it
 	// was not saved at all, the player must be told that instead.
-	if moveErr != nil && s.saveErr == nil {
-		s.notices = []phrase{msgNotMoved.with(oldFolder, causeOf(moveErr))}
+	if archiveErr != nil && s.saveErr == nil {
+		s.notices = []phrase{msgNotMoved.with(oldFolder, causeOf(archiveErr))}
 	}
 	s.file.close()
 	s.store.saveBestScores(s.game)
@@ -177,10 +177,10 @@ func (s *session) archive() {
 // It would write an outdated version in a newer file, and the C key and -continue
 // would then open that version first.
 func (s *session) closeGame() {
-	if s.played && s.store.continuedElsewhere(s.game, &s.file) {
-		s.played, s.saveErr = false, nil
+	if s.saveOnClose && s.store.continuedElsewhere(s.game, &s.file) {
+		s.saveOnClose, s.saveErr = false, nil
 	}
-	if s.played || s.saveErr != nil {
+	if s.saveOnClose || s.saveErr != nil {
 		s.save()
 	}
 	s.file.close()
@@ -193,7 +193,7 @@ func (s *session) quit() view {
 	if s.shouldSave() {
 		s.closeGame()
 		s.store.saveBestScores(s.game)
-		if s.played && s.saveErr == nil && s.game.inProgress() {
+		if s.saveOnClose && s.saveErr == nil && s.game.inProgress() {
 			s.notices = []phrase{msgSaved}
 		}
 	}
@@ -270,7 +270,7 @@ func (s *session) archiveNewGame() {
 	// process has continued it and removed the file.
 	if s.file.unchanged() {
 		s.archive()
-		s.played = false // so that closeGame does not move it back out of "old"
+		s.saveOnClose = false // so that closeGame does not move it back out of "old"
 	}
 }
 
