@@ -23,8 +23,7 @@ func gameOn(rules *ruleSet, b board) *game {
 func play(t testing.TB, g *game, letters string) *game {
 	t.Helper()
 	for i, letter := range letters {
-		legal := g.replay(letter)
-		if !legal {
+		if !g.replay(letter) {
 			t.Fatalf("letter %d (%c) cannot be played on %v", i+1, letter, g.board)
 		}
 	}
@@ -289,8 +288,7 @@ func TestUndoRewindsTheSpawn(t *testing.T) {
 		var earlier []position
 		for i := 0; !g.ended(); i++ {
 			before, edge := g.position, directions[i%4]
-			moved := g.move(edge)
-			if !moved {
+			if !g.move(edge) {
 				continue
 			}
 			earlier = append(earlier, before)
@@ -301,13 +299,11 @@ func TestUndoRewindsTheSpawn(t *testing.T) {
 			}
 		}
 		for i := len(earlier) - 1; i >= 0; i-- {
-			undone := g.undo()
-			if !undone || g.position != earlier[i] {
+			if !g.undo() || g.position != earlier[i] {
 				t.Fatalf("%s: undo reached %+v, want %+v", rules.name, g.position, earlier[i])
 			}
 		}
-		undone := g.undo()
-		if undone {
+		if g.undo() {
 			t.Errorf("%s: undo went past the starting board", rules.name)
 		}
 	}

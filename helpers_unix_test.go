@@ -252,8 +252,7 @@ func piped(t *testing.T, input string, words ...string) (stdout, stderr string, 
 	var out, errOut strings.Builder
 	cmd := command(t, words...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = strings.NewReader(input), &out, &errOut, time.Second
-	err := cmd.Start()
-	if err != nil {
+	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
 	status = exitStatus(cmd)

@@ -116,8 +116,7 @@ type decoder struct {
 func (d *decoder) decode(input []byte) []key {
 	d.keys = d.keys[:0]
 	for _, b := range input {
-		k := d.feed(b)
-		if k != noKey {
+		if k := d.feed(b); k != noKey {
 			d.keys = append(d.keys, k)
 		}
 	}

@@ -168,8 +168,7 @@ func TestBotAlternatesKeyAndFrame(t *testing.T) {
 	cmd := command(t, "go2048", "-seed", "7")
 	keys, _ := cmd.StdinPipe()
 	output, _ := cmd.StdoutPipe()
-	err := cmd.Start()
-	if err != nil {
+	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
 	defer time.AfterFunc(waitLimit, func() { cmd.Process.Kill() }).Stop()
@@ -180,8 +179,7 @@ func TestBotAlternatesKeyAndFrame(t *testing.T) {
 			keys.Write([]byte{"dwas"[turn%4]})
 		}
 		for range 14 {
-			gotLine := lines.Scan()
-			if !gotLine {
+			if !lines.Scan() {
 				t.Fatalf("no whole frame for key %d:\n%s", turn, frame)
 			}
 			frame += lines.Text() + "\n"

@@ -107,8 +107,7 @@ func (f *gameFile) rewrite(dir string, g *game) error {
 	if f.createdHere && filepath.Dir(f.path) == dir && f.containedIn(g) {
 		path = f.path
 	}
-	err := writeAtomically(path, text, modTime)
-	if err != nil {
+	if err := writeAtomically(path, text, modTime); err != nil {
 		return err
 	}
 	if path != f.path {
@@ -154,8 +153,7 @@ func (f *gameFile) containedIn(g *game) bool {
 // saves its game again.
 func (f *gameFile) removeIfContainedIn(g *game) {
 	renamed := gameFile{path: newPath(filepath.Dir(f.path)), info: f.info}
-	err := os.Rename(f.path, renamed.path)
-	if err != nil {
+	if err := os.Rename(f.path, renamed.path); err != nil {
 		return
 	}
 	if renamed.containedIn(g) {
@@ -305,8 +303,7 @@ func parseSave(text string) (*game, error) {
 		if unicode.IsSpace(letter) {
 			continue
 		}
-		legal := g.replay(letter)
-		if !legal {
+		if !g.replay(letter) {
 			return nil, errBadMove.with(len(g.log)+1, letter)
 		}
 	}

@@ -77,8 +77,7 @@ func (s *session) restartPrompt() view {
 }
 
 func (s *session) move(edge direction) {
-	moved := s.game.move(edge)
-	if moved {
+	if s.game.move(edge) {
 		s.movesMade++
 		s.afterChange()
 	}
@@ -89,8 +88,7 @@ func (s *session) undo() {
 		s.undoRestart()
 		return
 	}
-	undone := s.game.undo()
-	if undone {
+	if s.game.undo() {
 		s.afterChange()
 	}
 }

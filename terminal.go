@@ -106,8 +106,7 @@ func (t *terminal) enterRawMode() error {
 	if !t.interactive {
 		return nil
 	}
-	err := t.listener.awaitForeground()
-	if err != nil {
+	if err := t.listener.awaitForeground(); err != nil {
 		return err
 	}
 	previous, err := term.MakeRaw(stdinFd)

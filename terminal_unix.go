@@ -35,8 +35,7 @@ type listener struct {
 // called from another goroutine, even if the main loop is busy.
 func listen(onQuit func()) (*listener, error) {
 	var pipe [2]int
-	err := unix.Pipe(pipe[:])
-	if err != nil {
+	if err := unix.Pipe(pipe[:]); err != nil {
 		return nil, os.NewSyscallError("pipe", err)
 	}
 	signal.Ignore(unix.SIGPIPE) // SIGPIPE would kill the program without restoring the terminal

@@ -151,11 +151,10 @@ func setUpConsole() (restore func(), supportsEscapeCodes bool) {
 func addMode(file int, flags uint32) (restore func(), ok bool) {
 	console := windows.Handle(file)
 	var mode uint32
-	err := windows.GetConsoleMode(console, &mode)
-	if err != nil {
+	if err := windows.GetConsoleMode(console, &mode); err != nil {
 		return func() {}, false
 	}
-	err = windows.SetConsoleMode(console, mode|flags)
+	err := windows.SetConsoleMode(console, mode|flags)
 	return func() { windows.SetConsoleMode(console, mode) }, err == nil
 }
 
