@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"slices"
+	"time"
 	"unicode"
 	"unicode/utf16"
 )
@@ -17,6 +18,22 @@ import (
 //     escape sequences when it is in win32-input-mode.
 //
 // The game turns none of these modes on, but another program may have left one on.
+
+// isKeyRelease reports whether a sequence with these parameters says that a key was
+// released. Only kitty's protocol sends that, as ":3" after the modifiers.
+func isKeyRelease(params []byte) bool { return param(params, 1, 1) == 3 }
+
+// numberedKey returns the key for a sequence that gives a character as a number. For
+// any other sequence it returns keyOther.
+func numberedKey(params []byte, final byte) key {
+	switch {
+	case final == 'u': // kitty's keyboard protocol: ESC [ code ; modifiers u
+		return characterKey(param(params, 0, 0), param(params, 1, 0))
+	case final == '~' && param(params, 0, 0) == 27: // xterm's modifyOtherKeys mode: ESC [ 27 ; modifiers ; code ~
+		return characterKey(param(params, 2, 0), param(params, 1, 0))
+	}
+	return keyOther
+}
 
 // characterKey returns the key for a Unicode character that was sent as a number,
 // as kitty's protocol and xterm's modifyOtherKeys do. modifiers is 1 plus a bit
@@ -61,17 +78,22 @@ func param(params []byte, field, part int) (number int) {
 	return number
 }
 
-// endKeyEvent decodes one sequence of win32-input-mode. That is a mode of the
-// Windows console which another program may have left on. In it, every key press
-// and release arrives as:
+// A win32Decoder decodes the key events that the Windows console sends in
+// win32-input-mode. It works in two steps: it translates each event into the bytes
+// that an ordinary terminal would send, and then decodes those bytes.
+//
+// The second step needs a decoder of its own, because one key can be spread over
+// several events. For example, Up can arrive as three events: ESC, [ and A.
+type win32Decoder struct {
+	events keyEventTranslator
+	inner  *decoder // does the second step; nil until the first event
+}
+
+// decode returns the keys that one event completes. params holds the numbers from
+// the event's escape sequence, which has this form:
 //
 //	ESC [ virtualKey ; scanCode ; char ; down ; modifiers ; repeats _
-//
-// The event is translated into ordinary terminal bytes. Those need a second
-// decoder, because the console can send an escape sequence, such as a mouse report,
-// as one event per character. An event with a repeat count gives several keys, so
-// they are appended to d.keys instead of being returned.
-func (d *decoder) endKeyEvent(params []byte) key {
+func (w *win32Decoder) decode(params []byte) []key {
 	field := func(n int) uint16 { return uint16(min(param(params, n, 0), math.MaxUint16)) }
 	e := keyEvent{
 		virtualKey: field(0),
@@ -81,13 +103,29 @@ func (d *decoder) endKeyEvent(params []byte) key {
 		repeats:    max(field(5), 1),
 	}
 	if e.virtualKey == virtualEsc && e.down != 0 { // this can only be the Esc key, so no timeout is needed
-		return keyQuit
+		return []key{keyQuit}
 	}
-	if d.inner == nil {
-		d.inner = new(decoder)
+	if w.inner == nil {
+		w.inner = new(decoder)
 	}
-	d.keys = append(d.keys, d.inner.decode(d.events.translate(e))...)
-	return noKey
+	return w.inner.decode(w.events.translate(e))
+}
+
+// timeout is like decoder.timeout, for a sequence that is spread over several events.
+func (w *win32Decoder) timeout() time.Duration {
+	if w.inner == nil {
+		return 0
+	}
+	return w.inner.timeout()
+}
+
+// afterTimeout is like decoder.afterTimeout, for a sequence that is spread over
+// several events.
+func (w *win32Decoder) afterTimeout() key {
+	if w.inner == nil {
+		return noKey
+	}
+	return w.inner.afterTimeout()
 }
 
 // A keyEvent is a key press or release on the Windows console. It has the same

@@ -105,10 +105,7 @@ type decoder struct {
 	extraEsc   bool   // the current sequence began with two ESC bytes
 	keys       []key  // the result of decode, reused to avoid allocating
 
-	// These two fields are used only if the terminal sends keys as Windows key
-	// events: see endKeyEvent.
-	events keyEventTranslator // turns each event into the bytes that other terminals send
-	inner  *decoder           // decodes those bytes; nil until the first event
+	win32 win32Decoder // decodes Windows key events, which few terminals send: see keyprotocols.go
 }
 
 // decode reads input and returns the keys found in it. The slice is valid until the
@@ -165,10 +162,7 @@ func (d *decoder) feed(b byte) key {
 func (d *decoder) timeout() time.Duration {
 	switch d.state {
 	case betweenKeys:
-		if d.inner != nil {
-			return d.inner.timeout()
-		}
-		return 0
+		return d.win32.timeout()
 	case afterEsc, afterTwoEscs, afterStringStart:
 		return escTimeout
 	}
@@ -180,9 +174,6 @@ func (d *decoder) timeout() time.Duration {
 // example.
 func (d *decoder) afterTimeout() key {
 	state := d.state
-	if state == betweenKeys && d.inner != nil {
-		return d.inner.afterTimeout()
-	}
 	d.setState(betweenKeys)
 	switch state {
 	case afterEsc, afterTwoEscs, afterStringEsc:
@@ -191,8 +182,10 @@ func (d *decoder) afterTimeout() key {
 		return d.setState(afterStringPause)
 	case inMouseReport, inPaste:
 		return d.endReport()
-	case betweenKeys, inControlString:
+	case inControlString:
 		return noKey
+	case betweenKeys:
+		return d.win32.afterTimeout()
 	}
 	return keyOther
 }
@@ -297,8 +290,9 @@ func (d *decoder) endCSI(params []byte, final byte) key {
 	if isReport(params, final) {
 		return d.endReport()
 	}
-	if final == '_' {
-		return d.endKeyEvent(params)
+	if final == '_' { // a Windows key event, which can stand for several keys
+		d.keys = append(d.keys, d.win32.decode(params)...)
+		return noKey
 	}
 	return sequenceKey(params, final)
 }
@@ -360,18 +354,14 @@ func sequenceKey(params []byte, final byte) key {
 	switch {
 	case len(params) == maxParams:
 		return keyOther
-	case param(params, 1, 1) == 3: // in the kitty terminal's keyboard protocol, 3 marks a key release
+	case isKeyRelease(params):
 		return noKey
 	case 'A' <= final && final <= 'D': // an arrow; xterm adds parameters for Ctrl, Alt and Shift, which we ignore
 		return arrowKeys[final-'A']
 	case 'a' <= final && final <= 'd' && len(params) == 0: // rxvt ends an arrow in lower case if Ctrl or Shift is held
 		return arrowKeys[final-'a']
-	case final == 'u': // kitty's keyboard protocol: ESC [ code ; modifiers u
-		return characterKey(param(params, 0, 0), param(params, 1, 0))
-	case final == '~' && param(params, 0, 0) == 27: // xterm's modifyOtherKeys mode: ESC [ 27 ; modifiers ; code ~
-		return characterKey(param(params, 2, 0), param(params, 1, 0))
 	}
-	return keyOther
+	return numberedKey(params, final)
 }
 
 const digits = "0123456789"
