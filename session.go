@@ -218,8 +218,7 @@ func (s *session) browseHelp() phrase {
 }
 
 // showNextGame handles the C key. It switches to the next saved game, and adds a
-// notice that says which game that is. After the last saved game, it switches back
-// to the game that the player started from.
+// notice that says which game that is.
 func (s *session) showNextGame() {
 	s.closeGame()
 	if s.saveErr != nil {
@@ -228,35 +227,49 @@ func (s *session) showNextGame() {
 	if s.store.isNewBest(s.game) {
 		s.store.saveBestScores(s.game)
 	}
-	b, firstStep := s.browser, !s.wasLoaded()
-	if firstStep {
-		b = newBrowser(s.store, s.openGame)
+	if s.wasLoaded() {
+		s.browseFurther()
+	} else {
+		s.startBrowsing()
 	}
-	next := b.next(len(b.games))
-	s.hasOtherSaves = !firstStep || next.wasLoaded()
-	s.notices = nil
-	if firstStep && next.wasLoaded() {
-		s.archiveNewGame()   // this adds a notice if it fails
-		b.start = s.openGame // the browser must know the game's new file
-	}
-	s.openGame = next
-	s.notices = append(b.takeNotices(s.currentGameLabel()), s.notices...)
 }
 
-// currentGameLabel returns the notice that says which game the C key has switched
-// to, or that there was no game to switch to.
-func (s *session) currentGameLabel() phrase {
+// startBrowsing handles the first press of the C key. It lists the saved games and
+// switches to the first one, or says that there is none.
+func (s *session) startBrowsing() {
+	b := newBrowser(s.store, s.openGame)
+	first := b.next(len(b.games))
+	s.hasOtherSaves = first.wasLoaded()
+	switch {
+	case first.wasLoaded():
+		s.notices = nil
+		s.archiveNewGame() // this adds a notice if it fails
+		// Archiving moved the new game's file, so the browser's copy of that game
+		// has an outdated path. Replace the copy.
+		b.start = s.openGame
+		s.openGame = first
+		s.notices = append(b.takeNotices(b.label(s.file.lastPlayed())), s.notices...)
+	case s.shouldSave():
+		s.notices = b.takeNotices(msgNoOtherSave)
+	default:
+		s.notices = b.takeNotices(msgNoSave)
+	}
+}
+
+// browseFurther handles each later press of the C key. It switches to the next game
+// in the list. After the last one, it switches back to the game that the player
+// started from.
+func (s *session) browseFurther() {
+	b := s.browser
+	s.openGame, s.hasOtherSaves = b.next(len(b.games)), true
 	switch {
 	case s.wasLoaded():
-		return s.browser.label(s.file.lastPlayed())
-	case !s.hasOtherSaves && s.shouldSave():
-		return msgNoOtherSave
-	case !s.hasOtherSaves:
-		return msgNoSave
+		s.notices = b.takeNotices(b.label(s.file.lastPlayed()))
 	case s.game.moves == 0:
-		return msgNewGame
+		s.notices = b.takeNotices(msgNewGame)
+	default:
+		s.notices = b.takeNotices(msgStartedFrom)
 	}
-	return msgStartedFrom
 }
 
 // archiveNewGame archives a barely started game when the player leaves it with the
