@@ -54,9 +54,10 @@ func slideLine(line [4]int) (slid [4]int, points int) {
 	return slid, points
 }
 
-// cell returns a pointer to one cell, so that all four directions can share
-// slideLine. line selects a row (for left and right) or a column (for up and down).
-// depth is the distance from the given edge, from 0 to 3.
+// cell returns a pointer to the cell that is depth steps away from edge, in the row
+// or column numbered line. For example, cell(right, 0, 1) is in the top row, next to
+// the rightmost cell. Counting from the edge lets slide use the same code for all
+// four directions.
 func (b *board) cell(edge direction, line, depth int) *int {
 	switch edge {
 	case up:

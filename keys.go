@@ -197,10 +197,10 @@ func (d *decoder) setState(state decoderState) key {
 	return noKey
 }
 
-// endReport finishes a report. It returns noKey, unless the report began with two
-// ESC bytes. A report has only one ESC of its own, so the other came from the Esc
-// key, pressed for example while the mouse wheel was turning. Then it returns
-// keyQuit.
+// endReport is called at the end of a report, such as a mouse event. A report is not
+// a key, so the result is normally noKey. But if an extra ESC came just before the
+// report, the player pressed the Esc key, and the result is keyQuit. That happens,
+// for example, when Esc is pressed while the mouse wheel is turning.
 func (d *decoder) endReport() key {
 	d.setState(betweenKeys)
 	if d.extraEsc {
@@ -238,7 +238,7 @@ func (d *decoder) feedAfterEsc(b byte) key {
 			d.feedAfterEsc(b)
 		}
 		return keyQuit
-	case b == esc: // iTerm2 and rxvt send Alt with an arrow as an extra ESC before the arrow
+	case b == esc: // do not quit yet: iTerm2 and rxvt send Alt-Up as ESC ESC [ A
 		return d.setState(afterTwoEscs)
 	case b == '\\' && d.state == afterStringEsc:
 		return d.setState(betweenKeys)
@@ -255,9 +255,9 @@ func (d *decoder) feedAfterEsc(b byte) key {
 // parameters or the final byte.
 func (d *decoder) feedSequence(b byte) key {
 	state, params := d.state, d.params
-	// A $ is normally not a final byte: xterm's reports have a letter after it. But
-	// rxvt sends Shift-Delete as ESC [ 3 $, so a $ after a single number is
-	// final.
+	// The byte $ needs care. It ends rxvt's Shift-Delete, ESC [ 3 $, but it is in
+	// the middle of xterm's answer ESC [ 4 ; 2 $ y. So $ ends a sequence only if
+	// nothing but digits came before it.
 	endsRxvtKey := b == '$' && consistsOf(digits, params...)
 	if state == inCSI && b < '@' && !endsRxvtKey || state == inSS3 && consistsOf(digits+";", b) {
 		if len(params) < maxParams {

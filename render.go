@@ -102,9 +102,10 @@ func (w windowSize) tooSmall() bool {
 // gridGlyphs holds the three kinds of horizontal border, and the bar between cells.
 type gridGlyphs struct{ top, middle, bottom, bar string }
 
-// Some East Asian terminals draw box-drawing characters two columns wide. The grid
-// stays aligned there because every line has exactly five of them. So the
-// horizontal borders must use ASCII hyphens, and not the box-drawing line.
+// Some East Asian terminals draw each box-drawing character two columns wide. Every
+// line of the grid has exactly five such characters, so all the lines grow equally
+// and the cells stay aligned. That is why the borders use the ASCII hyphen: with "─"
+// they would grow more than the lines between them.
 var (
 	boxGrid = gridGlyphs{
 		top:    "┌-------┬-------┬-------┬-------┐",

@@ -101,9 +101,9 @@ func (f *gameFile) rewrite(dir string, g *game) error {
 		text, f.createdHere = formatSave(g), false
 	}
 	path := newPath(dir)
-	// Reuse the file's name if this process created the file and overwriting it
-	// loses no moves. For example, a text editor may have saved the file with the
-	// same moves. Its modification time is then new, so saveIn did not append to it.
+	// Overwrite the game's previous file instead, if this process created it and g
+	// has all of its moves. This keeps the name of a file that a text editor has
+	// saved without changing the moves.
 	if f.createdHere && filepath.Dir(f.path) == dir && f.containedIn(g) {
 		path = f.path
 	}

@@ -21,7 +21,7 @@ const browseMoveLimit = 5
 type openGame struct {
 	game        *game
 	file        gameFile
-	browser     *browser // the browser that loaded the game; nil if it was started in this run
+	browser     *browser // the list of saved games that this game was loaded from; nil if it was not loaded from a file
 	saveOnClose bool     // closeGame must save the game once more; set by each move or undo
 	movesMade   int      // moves made since the game was started or loaded, including undone ones
 	saveErr     error    // why the last save failed; nil if it did not fail
@@ -167,13 +167,13 @@ func (s *session) archive() {
 	s.store.saveBestScores(s.game)
 }
 
-// closeGame saves the current game once more and closes its file, before the player
-// quits or switches games. The extra save helps if an earlier one failed or the
-// file has been deleted.
+// closeGame is called before the player quits or switches games. It closes the
+// current game's file. First it saves the game once more, in case the last save
+// failed or someone has deleted the file.
 //
-// The extra save is skipped if another go2048 process has played the game further.
-// It would write an outdated version in a newer file, and the C key and -continue
-// would then open that version first.
+// It does not save if another go2048 process has played the same game further. Our
+// version is then out of date. Saving it would make it the most recent file, so
+// -continue would open it instead of the version with more moves.
 func (s *session) closeGame() {
 	if s.saveOnClose && s.store.continuedElsewhere(s.game, &s.file) {
 		s.saveOnClose, s.saveErr = false, nil
@@ -281,7 +281,7 @@ func (s *session) archiveNewGame() {
 	// process has continued it and removed the file.
 	if s.file.unchanged() {
 		s.archive()
-		s.saveOnClose = false // so that closeGame does not move it back out of "old"
+		s.saveOnClose = false // saving it again would put it back among the unfinished games
 	}
 }
 

@@ -14,11 +14,11 @@ import (
 )
 
 const (
-	// These codes turn mouse reporting on and off. The game does not use the mouse.
-	// But without reporting, most terminals send the wheel as arrow keys, which
-	// would play moves. With it, they send mouse reports, which the decoder
-	// discards. (Mode 1007 is meant to stop those arrows, but kitty and tmux ignore
-	// it.)
+	// These codes turn mouse reporting on and off. The game turns it on only to stop
+	// the mouse wheel from playing moves. Without reporting, most terminals send the
+	// wheel as arrow keys. With reporting, they send it as mouse events, which the
+	// decoder ignores. (xterm has a setting just for the wheel, mode 1007, but it
+	// has no effect in kitty or tmux.)
 	enableMouseReports, disableMouseReports = "\x1b[?1000h\x1b[?1006h", "\x1b[?1006l\x1b[?1000l"
 
 	// enterFullScreen switches to the alternate screen, hides the cursor and asks

@@ -113,8 +113,10 @@ func (l *listener) readSignal() event {
 // that signal's default action, which is to stop the process.
 func (l *listener) stopJob() error {
 	unix.Kill(0, unix.SIGTSTP)
-	// Wait for SIGCONT, because Kill can return before the process has stopped.
-	// Wait only briefly, because without a job-control shell it never stops at all.
+	// Kill can return before the process has stopped, so wait for SIGCONT, the
+	// signal that resumes it. The wait has a time limit, because the process may not
+	// stop at all: the system discards SIGTSTP if there is no shell that could
+	// resume the process.
 	for {
 		e := l.waitOn(200*time.Millisecond, l.signals)
 		if e.resumed || e.timedOut || e.err != nil {
