@@ -34,10 +34,28 @@ func checkLacks(t testing.TB, text string, unwanted ...string) {
 	}
 }
 
+// checkHasIf checks that text contains part if wanted is true, and otherwise that it
+// does not.
+func checkHasIf(t testing.TB, wanted bool, text, part string) {
+	t.Helper()
+	if wanted {
+		checkHas(t, text, part)
+	} else {
+		checkLacks(t, text, part)
+	}
+}
+
 func checkEqual[T comparable](t testing.TB, got, want T) {
 	t.Helper()
 	if got != want {
 		t.Errorf("got:\n%v\nwant:\n%v", got, want)
+	}
+}
+
+func checkMissing(t testing.TB, path string) {
+	t.Helper()
+	if _, err := os.Stat(path); !os.IsNotExist(err) {
+		t.Errorf("%s should not exist, but Stat gives the error %v", path, err)
 	}
 }
 

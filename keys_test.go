@@ -8,6 +8,16 @@ import (
 	"time"
 )
 
+var keyNames = map[key]string{
+	noKey: "noKey", keyText: "keyText", keyOther: "keyOther",
+	keyUp: "keyUp", keyDown: "keyDown", keyRight: "keyRight", keyLeft: "keyLeft",
+	keyUndo: "keyUndo", keyRestart: "keyRestart", keyYes: "keyYes", keyNextGame: "keyNextGame",
+	keyQuit: "keyQuit", keySuspend: "keySuspend", keyRedraw: "keyRedraw",
+}
+
+// String makes a failing test print a key's name instead of its number.
+func (k key) String() string { return keyNames[k] }
+
 // decode returns the keys that d finds in input. It acts as if a long pause followed
 // the input, so that a final ESC byte is read as the Esc key.
 func decode(d *decoder, input string) []key {
@@ -98,7 +108,7 @@ func TestKeysAtEveryReadSize(t *testing.T) {
 			got = append(got, d.decode([]byte(input[start:min(start+size, len(input))]))...)
 		}
 		if !slices.Equal(got, want) {
-			t.Errorf("reads of %d bytes give %v, want %v", size, got, want)
+			t.Fatalf("reads of %d bytes give %v, want %v", size, got, want)
 		}
 	}
 }
@@ -189,7 +199,7 @@ func TestTimeouts(t *testing.T) {
 		}
 		got = d.feed('A')
 		if got != keyLeft {
-			t.Errorf("after %q and a timeout, A gives %v", c.input, got)
+			t.Errorf("after %q and a timeout, A gives %v, want %v", c.input, got, keyLeft)
 		}
 	}
 }

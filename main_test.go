@@ -5,7 +5,6 @@ package main
 import (
 	"bufio"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,8 +18,10 @@ import (
 
 func TestLocaleDecidesWhatIsALetter(t *testing.T) {
 	for locale, moves := range map[string]string{"zh_CN.GBK": "0", "zh_TW.Big5": "0", "ja_JP.Shift_JIS": "0", "de_DE.ISO-8859-1": "1"} {
-		stdout, _, _ := piped(t, "\xb0w\x0c", "LANG="+locale, "go2048", "-seed", "42")
-		checkHas(t, stdout[strings.LastIndex(stdout, "Moves"):], "Moves: "+moves)
+		t.Run(locale, func(t *testing.T) {
+			stdout, _, _ := piped(t, "\xb0w\x0c", "LANG="+locale, "go2048", "-seed", "42")
+			checkHas(t, stdout[strings.LastIndex(stdout, "Moves"):], "Moves: "+moves)
+		})
 	}
 }
 
@@ -52,8 +53,8 @@ func TestStyleFollowsTheEnvironment(t *testing.T) {
 		t.Run(line, func(t *testing.T) {
 			looks := strings.Fields(want)
 			c := start(t, strings.Fields(line)...).expect(looks[0]+"-------", looks[1])
-			checkEqual(t, strings.Contains(c.output.String(), "48;5;"), slices.Contains(looks, "color"))
-			checkEqual(t, strings.Contains(c.output.String(), "[30;47m"), slices.Contains(looks, "basic"))
+			checkHasIf(t, slices.Contains(looks, "color"), c.output.String(), "48;5;")
+			checkHasIf(t, slices.Contains(looks, "basic"), c.output.String(), "[30;47m")
 		})
 	}
 }
@@ -105,9 +106,7 @@ Merge points: 8
 			t.Errorf("%q gives status %d, stderr %q and:\n%s", input, status, stderr, stdout)
 		}
 	}
-	if _, err := os.Stat(f.path); err == nil {
-		t.Error("a piped game was saved")
-	}
+	checkMissing(t, f.path) // piped games are not saved
 }
 
 func TestPipedInputCannotUndoARestart(t *testing.T) {
@@ -120,7 +119,9 @@ func TestPipedInputCannotUndoARestart(t *testing.T) {
 func TestNoFrameFollowsTheEndOfInput(t *testing.T) {
 	stdout, _, _ := piped(t, "wr", "go2048", "-seed", "7")
 	checkEqual(t, strings.Count(stdout, "\n"), 3*14)
-	checkEqual(t, strings.HasSuffix(stdout, "Discard this game? (Y/N)\nMerge points: 0\n"), true)
+	if !strings.HasSuffix(stdout, "Discard this game? (Y/N)\nMerge points: 0\n") {
+		t.Errorf("the last frame is not the restart prompt:\n%s", stdout)
+	}
 }
 
 func TestPipedRunsEnd(t *testing.T) {
@@ -214,9 +215,11 @@ func TestBadFlags(t *testing.T) {
 		"-save false":                {`unexpected argument "false"`},
 		"-continue -save=fAlse":      {"-continue needs saving"},
 	} {
-		c := start(t, strings.Fields("go2048 "+args)...)
-		checkHas(t, c.finish(2), want...)
-		checkLacks(t, c.output.String(), "\x1b")
+		t.Run(args, func(t *testing.T) {
+			c := start(t, strings.Fields("go2048 "+args)...)
+			checkHas(t, c.finish(2), want...)
+			checkLacks(t, c.output.String(), "\x1b")
+		})
 	}
 	stdout, stderr, status := piped(t, "", "go2048", "-continue")
 	checkHas(t, stderr, "stdin is not a terminal")
@@ -228,9 +231,11 @@ func TestHelpAndVersion(t *testing.T) {
 		"-h":       {"arrows, W A S D, H J K L", "Ctrl-Z", "-rules", "-seed", "-continue", "-save=false", "-lang", "-color", "-ascii", "-version"},
 		"-version": {"go2048 1.3.0\n"},
 	} {
-		stdout, stderr, status := piped(t, "", "go2048", arg)
-		checkHas(t, stdout, want...)
-		checkEqual(t, fmt.Sprint(stderr, status), "0")
+		t.Run(arg, func(t *testing.T) {
+			stdout, stderr, status := piped(t, "", "go2048", arg)
+			checkHas(t, stdout, want...)
+			checkEqual(t, fmt.Sprint(stderr, status), "0")
+		})
 	}
 }
 

@@ -60,7 +60,9 @@ func TestScreen(t *testing.T) {
 		{ascii: true}:         inASCII + inEnglish,
 	} {
 		for _, size := range []windowSize{{80, 24}, {33, 16}, {}} {
-			checkEqual(t, shown(t, *s, exampleView(), size), want)
+			if got := shown(t, *s, exampleView(), size); got != want {
+				t.Errorf("%+v at %v gives:\n%s\nwant:\n%s", *s, size, got, want)
+			}
 		}
 	}
 }
@@ -165,12 +167,14 @@ func TestMessageRow(t *testing.T) {
 		{board{{4096}}, [2]string{"You win", "你赢了"}},
 		{largeTiles, [2]string{"You win. Game over, press Q to quit", "你赢了。游戏结束,按Q键退出"}},
 	} {
-		for lang, want := range c.want {
-			r := renderer{style: style{language: language(lang)}}
-			frame := strings.Split(string(r.plainFrame(view{game: gameOn(originalRules, c.board)})), "\n")
-			checkEqual(t, len(frame)-1, 14)
-			checkEqual(t, frame[12], want)
-		}
+		t.Run(fmt.Sprint(c.board), func(t *testing.T) {
+			for lang, want := range c.want {
+				r := renderer{style: style{language: language(lang)}}
+				frame := strings.Split(string(r.plainFrame(view{game: gameOn(originalRules, c.board)})), "\n")
+				checkEqual(t, len(frame)-1, 14)
+				checkEqual(t, frame[12], want)
+			}
+		})
 	}
 }
 
@@ -183,11 +187,13 @@ func TestMessageIsInReverseVideo(t *testing.T) {
 		"You win":                            {game: gameOn(webRules, board{{2048}})},
 		"You win. Game over, press Q toquit": {game: gameOn(webRules, largeTiles)}, // wrapping removes the space before "quit"
 	} {
-		e := emulator{size: windowSize{33, 24}}
-		r := renderer{style: style{colors: fullPalette}}
-		e.write(string(r.screenFrame(v, e.size)))
-		checkEqual(t, e.textByColor["7"], want)
-		checkLacks(t, string(r.plainFrame(v))+frameOf(style{}, v, e.size), "\x1b[7m")
+		t.Run(want, func(t *testing.T) {
+			e := emulator{size: windowSize{33, 24}}
+			r := renderer{style: style{colors: fullPalette}}
+			e.write(string(r.screenFrame(v, e.size)))
+			checkEqual(t, e.textByColor["7"], want)
+			checkLacks(t, string(r.plainFrame(v))+frameOf(style{}, v, e.size), "\x1b[7m")
+		})
 	}
 }
 
@@ -207,34 +213,36 @@ func markedTiles(frame string) (cells []location) {
 
 func TestNewTileIsBoldAndUnderlined(t *testing.T) {
 	for _, pinned := range pinnedGames {
-		g := newGame(pinned.rules, pinned.seed)
-		check := func(g *game, want string) {
-			t.Helper()
-			v := view{game: g}
-			r := renderer{style: style{colors: fullPalette}}
-			checkEqual(t, fmt.Sprint(markedTiles(string(r.screenFrame(v, windowSize{80, 24})))), want)
-			checkEqual(t, fmt.Sprint(markedTiles(string(r.screenFrame(v, windowSize{100, 12})))), want)
-			unmarked := string(r.plainFrame(v)) + string(r.finalBoard(v)) +
-				frameOf(style{colors: basicPalette}, v, windowSize{}) + frameOf(style{}, v, windowSize{})
-			checkLacks(t, unmarked, "\x1b[1;4m", "\x1b[m ")
-			checkEqual(t, shown(t, style{colors: fullPalette}, v, windowSize{}), shown(t, style{}, v, windowSize{}))
-		}
-		wanted := []string{"[]"} // wanted[n] is the marked cell after n moves
-		for _, letter := range pinned.moves {
-			slid, _ := modelSlide(g.board, direction(letter))
-			play(t, g, string(letter))
-			for i := range 16 {
-				if slid[i/4][i%4] != g.board[i/4][i%4] {
-					wanted = append(wanted, fmt.Sprint([]location{{i / 4, i % 4}}))
-				}
+		t.Run(pinned.rules.name, func(t *testing.T) {
+			g := newGame(pinned.rules, pinned.seed)
+			check := func(g *game, want string) {
+				t.Helper()
+				v := view{game: g}
+				r := renderer{style: style{colors: fullPalette}}
+				checkEqual(t, fmt.Sprint(markedTiles(string(r.screenFrame(v, windowSize{80, 24})))), want)
+				checkEqual(t, fmt.Sprint(markedTiles(string(r.screenFrame(v, windowSize{100, 12})))), want)
+				unmarked := string(r.plainFrame(v)) + string(r.finalBoard(v)) +
+					frameOf(style{colors: basicPalette}, v, windowSize{}) + frameOf(style{}, v, windowSize{})
+				checkLacks(t, unmarked, "\x1b[1;4m", "\x1b[m ")
+				checkEqual(t, shown(t, style{colors: fullPalette}, v, windowSize{}), shown(t, style{}, v, windowSize{}))
 			}
-			check(g, wanted[g.moves])
-		}
-		for g.moves > 0 {
-			play(t, g, "u")
-			check(g, wanted[g.moves])
-		}
-		check(mustParse(t, formatSave(g)+pinned.moves[:9]+"u"), wanted[8]) // a game loaded from a file has the mark too
+			wanted := []string{"[]"} // wanted[n] is the marked cell after n moves
+			for _, letter := range pinned.moves {
+				slid, _ := modelSlide(g.board, direction(letter))
+				play(t, g, string(letter))
+				for i := range 16 {
+					if slid[i/4][i%4] != g.board[i/4][i%4] {
+						wanted = append(wanted, fmt.Sprint([]location{{i / 4, i % 4}}))
+					}
+				}
+				check(g, wanted[g.moves])
+			}
+			for g.moves > 0 {
+				play(t, g, "u")
+				check(g, wanted[g.moves])
+			}
+			check(mustParse(t, formatSave(g)+pinned.moves[:9]+"u"), wanted[8]) // a game loaded from a file has the mark too
+		})
 	}
 }
 
@@ -282,21 +290,23 @@ func TestEveryWindowSize(t *testing.T) {
 	asking.notices = []phrase{msgSkipped.with(strings.Repeat("名", 50), errBadHeader)}
 	for width := 1; width <= 40; width++ {
 		for height := 1; height <= 22; height++ {
-			size, inColor, inChinese := windowSize{width, height}, style{colors: fullPalette}, style{language: chinese}
-			screens := []string{
-				shown(t, inColor, exampleView(), size), shown(t, inColor, over, size), shown(t, inColor, asking, size),
-				shown(t, inChinese, over, size), shown(t, inChinese, asking, size),
-			}
-			if width >= 33 && height >= 12 {
-				checkHas(t, screens[0], exampleGrid+"Score: 8\nMoves: 10\nEmpty cells: 11")
-				checkHas(t, screens[1], "┘\nScore: 131072", "You win. Game over", "Not saved: no space left")
-				checkHas(t, screens[2], exampleGrid, "Discard this game?", "Not saved: no space left")
-				checkHas(t, screens[3], "游戏结束,按Q键退出", "未保存：no space left")
-				checkHas(t, screens[4], "放弃本局", "未保存：no space left")
-			} else if width >= 29 || width >= 17 && height > 1 {
-				checkEqual(t, strings.ReplaceAll(screens[0], "\n", " "), "Window too small: needs 33x12")
-				checkEqual(t, strings.ReplaceAll(screens[3], "\n", " "), "窗口太小：需要 33x12")
-			}
+			t.Run(fmt.Sprintf("%dx%d", width, height), func(t *testing.T) {
+				size, inColor, inChinese := windowSize{width, height}, style{colors: fullPalette}, style{language: chinese}
+				screens := []string{
+					shown(t, inColor, exampleView(), size), shown(t, inColor, over, size), shown(t, inColor, asking, size),
+					shown(t, inChinese, over, size), shown(t, inChinese, asking, size),
+				}
+				if width >= 33 && height >= 12 {
+					checkHas(t, screens[0], exampleGrid+"Score: 8\nMoves: 10\nEmpty cells: 11")
+					checkHas(t, screens[1], "┘\nScore: 131072", "You win. Game over", "Not saved: no space left")
+					checkHas(t, screens[2], exampleGrid, "Discard this game?", "Not saved: no space left")
+					checkHas(t, screens[3], "游戏结束,按Q键退出", "未保存：no space left")
+					checkHas(t, screens[4], "放弃本局", "未保存：no space left")
+				} else if width >= 29 || width >= 17 && height > 1 {
+					checkEqual(t, strings.ReplaceAll(screens[0], "\n", " "), "Window too small: needs 33x12")
+					checkEqual(t, strings.ReplaceAll(screens[3], "\n", " "), "窗口太小：需要 33x12")
+				}
+			})
 		}
 	}
 }

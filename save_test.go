@@ -88,16 +88,18 @@ func TestSavingWhereFsyncFails(t *testing.T) {
 	}
 	t.Cleanup(func() { syncFile = (*os.File).Sync })
 	for errno, saved := range saves {
-		syncFile = func(file *os.File) error { return &fs.PathError{Op: "sync", Path: file.Name(), Err: errno} }
-		f := newFolder(t)
-		screen := f.open(42).press("was")
-		if saved {
-			checkLacks(t, screen, "Not saved")
-			f.checkSavedMoves("was")
-		} else {
-			checkHas(t, screen, "Not saved: "+errno.Error())
-			f.checkSavedMoves()
-		}
+		t.Run(errno.Error(), func(t *testing.T) {
+			syncFile = func(file *os.File) error { return &fs.PathError{Op: "sync", Path: file.Name(), Err: errno} }
+			f := newFolder(t)
+			screen := f.open(42).press("was")
+			if saved {
+				checkLacks(t, screen, "Not saved")
+				f.checkSavedMoves("was")
+			} else {
+				checkHas(t, screen, "Not saved: "+errno.Error())
+				f.checkSavedMoves()
+			}
+		})
 	}
 }
 
@@ -113,33 +115,35 @@ func TestEditorChangesTheSave(t *testing.T) {
 	} {
 		for _, inPlace := range []bool{false, true} {
 			for keys, log := range map[string]string{"d": "wasd", "dw": "wasdw", "": "was"} {
-				f := newFolder(t)
-				s := f.open(42)
-				s.press("was")
-				path := f.onlyGame()
-				if inPlace {
-					f.put(filepath.Base(path), text, 1)
-				} else {
-					f.replace(path, text)
-				}
-				s.press(keys)
-				if keys == "" {
-					s.quit()
-				}
-				if kept {
-					checkEqual(t, readText(t, path), text)
-					f.must(os.Remove(path))
-				} else {
-					checkEqual(t, f.onlyGame(), path)
-				}
-				checkEqual(t, readText(t, f.onlyGame()), saveHeader+log)
+				t.Run(fmt.Sprintf("%q, inPlace %v, then %q", text, inPlace, keys), func(t *testing.T) {
+					f := newFolder(t)
+					s := f.open(42)
+					s.press("was")
+					path := f.onlyGame()
+					if inPlace {
+						f.put(filepath.Base(path), text, 1)
+					} else {
+						f.replace(path, text)
+					}
+					s.press(keys)
+					if keys == "" {
+						s.quit()
+					}
+					if kept {
+						checkEqual(t, readText(t, path), text)
+						f.must(os.Remove(path))
+					} else {
+						checkEqual(t, f.onlyGame(), path)
+					}
+					checkEqual(t, readText(t, f.onlyGame()), saveHeader+log)
+				})
 			}
 		}
 	}
 }
 
 func TestDamagedSavesAreNamedAndLeft(t *testing.T) {
-	check := func(save, cause string) {
+	check := func(t *testing.T, save, cause string) {
 		f := newFolder(t)
 		f.put("bad.game", save, 1)
 		notice := "Skipped bad.game: " + cause
@@ -157,9 +161,9 @@ func TestDamagedSavesAreNamedAndLeft(t *testing.T) {
 		}
 	}
 	for save, cause := range damagedSaves {
-		check(save, cause)
+		t.Run(fmt.Sprintf("%q", save), func(t *testing.T) { check(t, save, cause) })
 	}
-	check(sevenMoveSave+strings.Repeat(" ", 10<<20+1-len(sevenMoveSave)), "over 10 MiB")
+	check(t, sevenMoveSave+strings.Repeat(" ", 10<<20+1-len(sevenMoveSave)), "over 10 MiB")
 
 	f := newFolder(t)
 	f.must(os.MkdirAll(filepath.Join(f.path, "folder.game"), 0o700))
@@ -194,8 +198,10 @@ func TestFormat1Fixtures(t *testing.T) {
 		"combo-2048.game": {board: board{{2048}, {8, 16}, {8}, {4, 4}}, moves: 624, points: 18892},
 		"web-8192.game":   {board: board{{8192}, {2, 4, 8, 2}, {4, 2}, {2}}, moves: 3761, points: 96948},
 	} {
-		g := mustParse(t, readText(t, "testdata", name))
-		checkEqual(t, position{board: g.board, moves: g.moves, points: g.points}, want)
+		t.Run(name, func(t *testing.T) {
+			g := mustParse(t, readText(t, "testdata", name))
+			checkEqual(t, position{board: g.board, moves: g.moves, points: g.points}, want)
+		})
 	}
 }
 
@@ -217,9 +223,11 @@ var toleratedSaves = []string{
 func TestToleratedSpellings(t *testing.T) {
 	want := play(t, newGame(originalRules, 42), "wasdwwdsu")
 	for _, save := range toleratedSaves {
-		got := mustParse(t, save)
-		checkSameGame(t, got, want)
-		checkEqual(t, formatSave(got), sevenMoveSave)
+		t.Run(fmt.Sprintf("%q", save), func(t *testing.T) {
+			got := mustParse(t, save)
+			checkSameGame(t, got, want)
+			checkEqual(t, formatSave(got), sevenMoveSave)
+		})
 	}
 }
 
@@ -260,7 +268,9 @@ func TestTruncatedSavesAreSafe(t *testing.T) {
 	for length := range len(sevenMoveSave) {
 		g, err := parseSave(sevenMoveSave[:length])
 		if length < len(saveHeader)-1 {
-			checkEqual(t, err == errNotASave || err == errBadHeader, true)
+			if err != errNotASave && err != errBadHeader {
+				t.Errorf("cut to %d bytes, the save gives the error %v, want %q or %q", length, err, errNotASave, errBadHeader)
+			}
 		} else if err != nil || !strings.HasPrefix("wasdwwdsu", string(g.log)) {
 			t.Errorf("cut to %d bytes, the save gives %+v, %v", length, g, err)
 		}

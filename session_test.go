@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -21,21 +20,25 @@ func TestHelpNamesOnlyKeysThatAct(t *testing.T) {
 		{pinnedGames[0].moves, "Game over, press Q to quit\nMerge points: 2880\nU undo\nR restart     Esc quit"},
 		{"r", "\nMerge points: 0\nArrows move   U undo restart\nR restart     Esc quit\nScore is the largest tile"},
 	} {
-		checkEqual(t, belowStatistics(s.press(step.keys)), step.want)
+		if got := belowStatistics(s.press(step.keys)); got != step.want {
+			t.Errorf("after the keys %.8q the text is:\n%s\nwant:\n%s", step.keys, got, step.want)
+		}
 	}
 }
 
 func TestUndoShowsEveryEarlierScreen(t *testing.T) {
 	for _, pinned := range pinnedGames {
-		s := newPlayer(options{rules: pinned.rules, seed: pinned.seed})
-		screens := []string{s.press("")}
-		for _, letter := range pinned.moves {
-			screens = append(screens, s.press(string(letter)))
-		}
-		for i := len(screens) - 2; i >= 0; i-- {
-			checkEqual(t, s.press("u"), screens[i])
-		}
-		checkEqual(t, s.press("u"), screens[0])
+		t.Run(pinned.rules.name, func(t *testing.T) {
+			s := newPlayer(options{rules: pinned.rules, seed: pinned.seed})
+			screens := []string{s.press("")}
+			for _, letter := range pinned.moves {
+				screens = append(screens, s.press(string(letter)))
+			}
+			for i := len(screens) - 2; i >= 0; i-- {
+				checkEqual(t, s.press("u"), screens[i])
+			}
+			checkEqual(t, s.press("u"), screens[0])
+		})
 	}
 }
 
@@ -43,7 +46,9 @@ func TestRestart(t *testing.T) {
 	s := newPlayer(options{rules: comboRules, seed: 0})
 	inProgress := s.press("wasd")
 	for _, cancel := range []string{"n", "w", "u", "r", "q", "\r", "\x1b", "\x1bOQ"} {
-		checkEqual(t, s.press("r"+cancel), inProgress)
+		t.Run(fmt.Sprintf("cancel with %q", cancel), func(t *testing.T) {
+			checkEqual(t, s.press("r"+cancel), inProgress)
+		})
 	}
 	checkEqual(t, s.press("y"), inProgress)
 	checkHas(t, s.press("r\x1b[I"), "Discard this game?") // a focus report does not answer the prompt
@@ -52,11 +57,13 @@ func TestRestart(t *testing.T) {
 	checkHas(t, s.press("wasd"+"uuuu"+"r"), "Moves: 0\n", "Discard this game?") // R still asks when every move has been undone
 
 	for _, keys := range []string{"", pinnedGames[1].moves} { // R does not ask before the first move, or after the end
-		s := newPlayer(options{rules: comboRules, seed: 0})
-		checkHas(t, s.press(keys+"r"), "Moves: 0\nEmpty cells: 15\n\n")
-		if s.game.seed == 0 {
-			t.Error("the new game has the first game's seed")
-		}
+		t.Run(fmt.Sprintf("after %d moves", len(keys)), func(t *testing.T) {
+			s := newPlayer(options{rules: comboRules, seed: 0})
+			checkHas(t, s.press(keys+"r"), "Moves: 0\nEmpty cells: 15\n\n")
+			if s.game.seed == 0 {
+				t.Error("the new game has the first game's seed")
+			}
+		})
 	}
 }
 
@@ -92,7 +99,7 @@ func TestRestartKeepsTheRulesUnlessTheFlagChoseOthers(t *testing.T) {
 			screen := s.press(c.keys)
 			checkHas(t, screen, "Moves: 0\n", "U undo restart")
 			checkEqual(t, s.game.rules.name, c.want)
-			checkEqual(t, strings.Contains(screen, "(best 96948)"), c.want == "web")
+			checkHasIf(t, c.want == "web", screen, "(best 96948)")
 		})
 	}
 }
@@ -101,11 +108,13 @@ func TestUndoRestart(t *testing.T) {
 	for _, c := range []struct{ before, restart string }{
 		{"", "r"}, {"wasd", "ry"}, {"wasd", "ryrr"}, {"wasd", "ry\x0c"}, {pinnedGames[0].moves, "r"},
 	} {
-		for _, s := range []*player{newPlayer(options{rules: originalRules, seed: 7}), newFolder(t).open(7)} {
-			before := s.press(c.before)
-			checkHas(t, s.press(c.restart), "Moves: 0\n", "U undo restart")
-			checkEqual(t, s.press("u"), before)
-		}
+		t.Run(fmt.Sprintf("%.8q then %q", c.before, c.restart), func(t *testing.T) {
+			for _, s := range []*player{newPlayer(options{rules: originalRules, seed: 7}), newFolder(t).open(7)} {
+				before := s.press(c.before)
+				checkHas(t, s.press(c.restart), "Moves: 0\n", "U undo restart")
+				checkEqual(t, s.press("u"), before)
+			}
+		})
 	}
 }
 
@@ -166,10 +175,12 @@ func TestHeldUndoStopsAtTheNewStartingBoard(t *testing.T) {
 
 func TestWinAndGameOverInOneMove(t *testing.T) {
 	for _, rules := range ruleSets {
-		s := newPlayer(options{rules: rules, seed: 1})
-		s.game.board = board{{1024, 1024, 8, 16}, {8, 16, 32, 64}, {16, 32, 64, 128}, {32, 64, 128, 256}}
-		checkHas(t, s.press("a"), "Score: 2048\n", "You win. Game over, press Q to quit\n")
-		checkLacks(t, s.press("u"), "You win", "Game over")
+		t.Run(rules.name, func(t *testing.T) {
+			s := newPlayer(options{rules: rules, seed: 1})
+			s.game.board = board{{1024, 1024, 8, 16}, {8, 16, 32, 64}, {16, 32, 64, 128}, {32, 64, 128, 256}}
+			checkHas(t, s.press("a"), "Score: 2048\n", "You win. Game over, press Q to quit\n")
+			checkLacks(t, s.press("u"), "You win", "Game over")
+		})
 	}
 }
 
@@ -179,9 +190,7 @@ func TestSavesFromTheFirstMove(t *testing.T) {
 	checkLacks(t, s.press("su"), "C continue") // neither key changes the starting board
 	checkHas(t, s.press("c"), "No saved game")
 	s.quit()
-	if _, err := os.Stat(f.path); err == nil {
-		t.Error("the folder was made before the first move")
-	}
+	checkMissing(t, f.path)
 
 	s = f.open(42)
 	s.press("wasdwwdsu")
@@ -338,8 +347,7 @@ func TestEachLaterCOpensOneGame(t *testing.T) {
 		s.press("c")
 		checkEqual(t, *spawns, 2+n*(2+3))
 	}
-	_, err := os.Stat(filepath.Join(f.path, "best"))
-	checkEqual(t, os.IsNotExist(err), true)
+	checkMissing(t, filepath.Join(f.path, "best"))
 	s.quit()
 	checkEqual(t, readText(t, f.path, "best"), "\noriginal 5120")
 }
@@ -364,30 +372,42 @@ func TestContinueFlag(t *testing.T) {
 			}
 			s := f.openWith(options{rules: originalRules, seed: 9, continueLatest: true})
 			checkHas(t, s.press(""), c.want...)
-			checkEqual(t, s.game.seed == 9, s.game.moves == 0)
+			if (s.game.seed == 9) != (s.game.moves == 0) {
+				t.Errorf("the game has seed %d and %d moves, but -seed 9 must apply to a new game only", s.game.seed, s.game.moves)
+			}
 		})
 	}
 }
 
 func TestCStaysOnAGameThatIsNotSaved(t *testing.T) {
-	for keys, log := range map[string]string{"wa": "wa", "cuuuuuu": "wasdwwdsuuuuuuu"} {
-		f := newFolder(t)
-		f.put("a.game", sevenMoveSave, 1)
-		f.put("b.game", saveHeader+"was", 2)
-		s := f.open(42)
-		s.press(keys[:1])
-		repair := f.block()
-		unsaved := s.press(keys[1:])
-		checkHas(t, unsaved, "Not saved: ")
-		checkLacks(t, unsaved, "\nC ")
-		checkEqual(t, s.press("cc"), unsaved)
+	for name, c := range map[string]struct {
+		firstKey, unsavedKeys string
+		unfinished, old       []string // the saved games, once saving works again and C has been pressed
+	}{
+		"a new game":    {"w", "a", []string{"was", "wasdwwdsu"}, []string{"wa"}},
+		"a loaded game": {"c", "uuuuuu", []string{"was", "wasdwwdsuuuuuuu"}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("a.game", sevenMoveSave, 1)
+			f.put("b.game", saveHeader+"was", 2)
+			s := f.open(42)
+			s.press(c.firstKey)
+			repair := f.block()
+			unsaved := s.press(c.unsavedKeys)
+			checkHas(t, unsaved, "Not saved: ")
+			checkLacks(t, unsaved, "\nC ")
+			checkEqual(t, s.press("cc"), unsaved)
 
-		repair()
-		checkLacks(t, s.press("c"), "Not saved")
-		wasNew := keys[0] != 'c' // the C key moves a new game to "old", but not a loaded one
-		checkEqual(t, slices.Contains(f.old().savedMoves(), log), wasNew)
-		checkEqual(t, slices.Contains(f.savedMoves(), log), !wasNew)
-		checkEqual(t, string(s.game.log) != log, true)
+			repair()
+			log := string(s.game.log)
+			checkLacks(t, s.press("c"), "Not saved")
+			f.checkSavedMoves(c.unfinished...)
+			f.old().checkSavedMoves(c.old...)
+			if string(s.game.log) == log {
+				t.Errorf("C stayed on the game %q after it was saved", log)
+			}
+		})
 	}
 }
 
@@ -396,8 +416,7 @@ func TestUntouchedGameIsNeverStored(t *testing.T) {
 	s := f.open(7)
 	s.press("rrucr")
 	s.quit()
-	_, err := os.Stat(f.path)
-	checkEqual(t, os.IsNotExist(err), true)
+	checkMissing(t, f.path)
 }
 
 func TestCSkipsAGameContinuedElsewhere(t *testing.T) {
@@ -427,34 +446,38 @@ func TestEndedGameMovesToOldAndBack(t *testing.T) {
 		play(t, newGame(originalRules, 7), pinnedGames[0].moves),
 		mustParse(t, readText(t, "testdata", "combo-2048.game")),
 	} {
-		f, log := newFolder(t), string(g.log)
-		s := f.openWith(options{rules: g.rules, seed: g.seed})
-		s.press(log)
-		f.checkSavedMoves()
-		f.old().checkSavedMoves(log)
-		checkEqual(t, readText(t, f.path, "best"), fmt.Sprintf("\n%s %d", g.rules.name, g.points))
-		s.press("u")
-		f.checkSavedMoves(log + "u")
-		f.old().checkSavedMoves()
+		t.Run(g.rules.name, func(t *testing.T) {
+			f, log := newFolder(t), string(g.log)
+			s := f.openWith(options{rules: g.rules, seed: g.seed})
+			s.press(log)
+			f.checkSavedMoves()
+			f.old().checkSavedMoves(log)
+			checkEqual(t, readText(t, f.path, "best"), fmt.Sprintf("\n%s %d", g.rules.name, g.points))
+			s.press("u")
+			f.checkSavedMoves(log + "u")
+			f.old().checkSavedMoves()
 
-		s.press("ry")
-		f.must(os.Rename(f.old().onlyGame(), filepath.Join(f.path, "back.game")))
-		checkHas(t, f.openWith(options{rules: webRules, continueLatest: true}).press(""), fmt.Sprintf("Moves: %d\n", g.moves-1))
+			s.press("ry")
+			f.must(os.Rename(f.old().onlyGame(), filepath.Join(f.path, "back.game")))
+			checkHas(t, f.openWith(options{rules: webRules, continueLatest: true}).press(""), fmt.Sprintf("Moves: %d\n", g.moves-1))
+		})
 	}
 }
 
 func TestGameStaysIfOldCannotBeMade(t *testing.T) {
 	for keys, log := range map[string]string{pinnedGames[0].moves: pinnedGames[0].moves, "wasry": "was"} {
-		f := newFolder(t)
-		f.put("old", "a file in its place", 1)
-		s := f.open(7)
-		screen := s.press(keys)
-		checkHas(t, screen, "Could not move the game to the folder old: not a folder")
-		checkLacks(t, screen, "Not saved")
-		checkEqual(t, s.file.handle, nil) // the file is not left open
-		checkHas(t, s.screenIn(style{language: chinese}), "无法将该局移入 old 文件夹：不是文件夹")
-		checkHas(t, s.press("rc"), fmt.Sprintf("Moves: %d\n", len(log)), "Skipped old: not a folder")
-		f.checkSavedMoves(log)
+		t.Run(fmt.Sprintf("%.8s", keys), func(t *testing.T) {
+			f := newFolder(t)
+			f.put("old", "a file in its place", 1)
+			s := f.open(7)
+			screen := s.press(keys)
+			checkHas(t, screen, "Could not move the game to the folder old: not a folder")
+			checkLacks(t, screen, "Not saved")
+			checkEqual(t, s.file.handle, nil) // the file is not left open
+			checkHas(t, s.screenIn(style{language: chinese}), "无法将该局移入 old 文件夹：不是文件夹")
+			checkHas(t, s.press("rc"), fmt.Sprintf("Moves: %d\n", len(log)), "Skipped old: not a folder")
+			f.checkSavedMoves(log)
+		})
 	}
 }
 
@@ -462,16 +485,18 @@ func TestRestartSaysThatTheGameWasNotSaved(t *testing.T) {
 	for _, c := range []struct{ moves, restart string }{
 		{"was", "ry"}, {"was", "ryr"}, {pinnedGames[0].moves, "r"}, {pinnedGames[0].moves, "rr"},
 	} {
-		f := newFolder(t)
-		f.must(os.WriteFile(f.path, nil, 0o600))
-		s := f.open(7)
-		unsaved := s.press(c.moves)
-		checkHas(t, unsaved, "Not saved: not a folder")
-		restarted := s.press(c.restart)
-		checkHas(t, restarted, "Moves: 0\n", "The previous game was not saved: not a folder", "U undo restart")
-		checkHas(t, s.screenIn(style{language: chinese}), "上一局未保存：不是文件夹")
-		checkLacks(t, unsaved+restarted, "Could not move")
-		checkEqual(t, s.press("u"), unsaved)
+		t.Run(fmt.Sprintf("%.8s then %s", c.moves, c.restart), func(t *testing.T) {
+			f := newFolder(t)
+			f.must(os.WriteFile(f.path, nil, 0o600))
+			s := f.open(7)
+			unsaved := s.press(c.moves)
+			checkHas(t, unsaved, "Not saved: not a folder")
+			restarted := s.press(c.restart)
+			checkHas(t, restarted, "Moves: 0\n", "The previous game was not saved: not a folder", "U undo restart")
+			checkHas(t, s.screenIn(style{language: chinese}), "上一局未保存：不是文件夹")
+			checkLacks(t, unsaved+restarted, "Could not move")
+			checkEqual(t, s.press("u"), unsaved)
+		})
 	}
 }
 
@@ -553,13 +578,15 @@ func TestLastViewSaysOnlyWhetherTheGameWasSaved(t *testing.T) {
 		"w":   {msgSaved},
 		"wcc": nil, // this game stays in "old", so the "Game saved" advice to use -continue would be wrong
 	} {
-		f := newFolder(t)
-		f.put("a.game", sevenMoveSave, 1)
-		s := f.open(42)
-		checkHas(t, s.press(keys), "\nC ")
-		last := s.quit()
-		checkEqual(t, fmt.Sprint(keys, last.notices), fmt.Sprint(keys, want))
-		checkEqual(t, last.browseHelp, phrase{})
+		t.Run(fmt.Sprintf("%q", keys), func(t *testing.T) {
+			f := newFolder(t)
+			f.put("a.game", sevenMoveSave, 1)
+			s := f.open(42)
+			checkHas(t, s.press(keys), "\nC ")
+			last := s.quit()
+			checkEqual(t, fmt.Sprint(last.notices), fmt.Sprint(want))
+			checkEqual(t, last.browseHelp, phrase{})
+		})
 	}
 }
 
@@ -602,26 +629,32 @@ func TestFiveMovesTurnCOff(t *testing.T) {
 			f := newFolder(t)
 			f.put("a.game", sevenMoveSave, 1)
 			s := f.open(7)
-			checkEqual(t, strings.Contains(s.press(keys), "C continue"), offered)
-			checkEqual(t, strings.Contains(s.press("c"), "Saved game 1 of 1"), offered)
+			checkHasIf(t, offered, s.press(keys), "C continue")
+			checkHasIf(t, offered, s.press("c"), "Saved game 1 of 1")
 		})
 	}
 }
 
 func TestLeavingAGameClosesItsFile(t *testing.T) {
 	for _, keys := range []string{"c", "ry", ""} {
-		f := newFolder(t)
-		f.put("a.game", sevenMoveSave, 1)
-		f.put("old", "a file in its place, so that R leaves the game's file where it is", 1)
-		s := f.open(42)
-		s.press("cuu")
-		file := s.file.handle
-		checkEqual(t, file != nil, runtime.GOOS != "windows") // Windows closes it after each move
-		if keys == "" {
-			s.quit()
-		} else {
-			s.press(keys)
-		}
-		checkEqual(t, file.Close() != nil, true)
+		t.Run(fmt.Sprintf("%q", keys), func(t *testing.T) {
+			f := newFolder(t)
+			f.put("a.game", sevenMoveSave, 1)
+			f.put("old", "a file in its place, so that R leaves the game's file where it is", 1)
+			s := f.open(42)
+			s.press("cuu")
+			file := s.file.handle
+			if open := file != nil; open != (runtime.GOOS != "windows") { // Windows closes it after each move
+				t.Errorf("on %s, the file is open during play: %v", runtime.GOOS, open)
+			}
+			if keys == "" {
+				s.quit()
+			} else {
+				s.press(keys)
+			}
+			if file.Close() == nil {
+				t.Error("the file was still open after leaving the game")
+			}
+		})
 	}
 }

@@ -62,8 +62,12 @@ func TestFilesVanishWhileTheFolderIsListed(t *testing.T) {
 	for renaming.Load() {
 		games, err := listGames(f.path)
 		checkEqual(t, err, nil)
-		checkEqual(t, slices.ContainsFunc(games, func(g listedGame) bool { return filepath.Base(g.path) == "stays.game" }), true)
-		checkEqual(t, openStore(f.path).hasGameBesides(""), true)
+		if !slices.ContainsFunc(games, func(g listedGame) bool { return filepath.Base(g.path) == "stays.game" }) {
+			t.Errorf("stays.game is not among the %d games listed", len(games))
+		}
+		if !openStore(f.path).hasGameBesides("") {
+			t.Error("the store found no game")
+		}
 	}
 }
 
@@ -98,11 +102,13 @@ func TestBestScoreFile(t *testing.T) {
 		"\uFEFF" + strings.ReplaceAll(strings.ToUpper(fixture[1:]), "\n", " \r\n"),
 		"nonsense\nweb lots\nchess 9000" + fixture + "\x00\x00\norig",
 	} {
-		f := newFolder(t)
-		f.put("best", text, 1)
-		f.openWith(options{rules: comboRules}).press(pinnedGames[1].moves)
-		for rules, best := range map[*ruleSet]string{originalRules: "5120", comboRules: "2224", webRules: "96"} {
-			checkHas(t, f.openWith(options{rules: rules}).press(""), "(best "+best+")")
-		}
+		t.Run(fmt.Sprintf("%q", text), func(t *testing.T) {
+			f := newFolder(t)
+			f.put("best", text, 1)
+			f.openWith(options{rules: comboRules}).press(pinnedGames[1].moves)
+			for rules, best := range map[*ruleSet]string{originalRules: "5120", comboRules: "2224", webRules: "96"} {
+				checkHas(t, f.openWith(options{rules: rules}).press(""), "(best "+best+")")
+			}
+		})
 	}
 }

@@ -190,13 +190,17 @@ func TestSignalEndsAStuckGame(t *testing.T) {
 
 func TestFinalBoardIsPrintedOnce(t *testing.T) {
 	for _, noAltScreen := range []bool{false, true} {
-		c := newTTY(t, windowSize{80, 24})
-		c.screen.noAltScreen = noAltScreen
-		c.screen.write("$ go2048\r\n")
-		screen := c.start(command(t, "go2048")).ready().send("q").finish(0)
-		checkEqual(t, strings.Count(screen, "Score: "), 1)
-		checkEqual(t, strings.HasPrefix(screen, "$ go2048\n┌"), !noAltScreen)
-		checkLacks(t, screen, "Esc quit", "-continue")
+		t.Run(fmt.Sprint("noAltScreen ", noAltScreen), func(t *testing.T) {
+			c := newTTY(t, windowSize{80, 24})
+			c.screen.noAltScreen = noAltScreen
+			c.screen.write("$ go2048\r\n")
+			screen := c.start(command(t, "go2048")).ready().send("q").finish(0)
+			checkEqual(t, strings.Count(screen, "Score: "), 1)
+			if kept := strings.HasPrefix(screen, "$ go2048\n┌"); kept == noAltScreen {
+				t.Errorf("the shell's line is above the board: %v, on the screen:\n%s", kept, screen)
+			}
+			checkLacks(t, screen, "Esc quit", "-continue")
+		})
 	}
 }
 
@@ -236,9 +240,11 @@ func TestClosedTerminal(t *testing.T) {
 	// In the second case the shell receives the SIGHUP. The game must then notice
 	// the closed terminal from its failing reads.
 	for _, words := range [][]string{{"go2048"}, {"sh", "-c", "trap : HUP; go2048; exit $?"}} {
-		c := start(t, words...).expect("Esc quit")
-		c.master.Close()
-		checkEqual(t, exitStatus(c.cmd), 0)
+		t.Run(strings.Join(words, " "), func(t *testing.T) {
+			c := start(t, words...).expect("Esc quit")
+			c.master.Close()
+			checkEqual(t, exitStatus(c.cmd), 0)
+		})
 	}
 }
 
@@ -292,10 +298,10 @@ func TestStartInTheBackground(t *testing.T) {
 func TestMouseReportsAreOnOnlyDuringPlay(t *testing.T) {
 	const wheelAndClick = "\x1b[<64;9;9M\x1b[<0;9;9M\x1b[<0;9;9m\x1b[M`ws"
 	c := startJobs(t, "go2048 -seed 42; echo prompt; read x; fg").ready()
-	checkEqual(t, c.screen.modes["?1000"] && c.screen.modes["?1006"], true)
+	checkHas(t, fmt.Sprint(c.screen.modes), "?1000:true", "?1006:true")
 	c.send("\x1a").expect("prompt").checkRestored()
 	c.send("\n").ready()
-	checkEqual(t, c.screen.modes["?1000"] && c.screen.modes["?1006"], true)
+	checkHas(t, fmt.Sprint(c.screen.modes), "?1000:true", "?1006:true")
 	c.send(wheelAndClick+"wr").expect("Moves: 1\n", "Discard this game?")
 	checkHas(t, c.send(wheelAndClick+"yq").finish(0), "Moves: 0\n") // the mouse did not cancel the prompt, so Y confirmed it
 }
@@ -305,8 +311,10 @@ func TestMouseReportsStayOffInGNUScreen(t *testing.T) {
 		"STY=1.pts-0.host": false, "TERM=screen.xterm-256color": false, "TERM=screen STY=1.pts-0.host TMUX=x": false,
 		"TERM=screen TMUX=x": true, "TERM=tmux-256color": true,
 	} {
-		c := start(t, strings.Fields(env+" go2048")...).ready()
-		checkEqual(t, fmt.Sprint(env, c.screen.modes["?1000"]), fmt.Sprint(env, enabled))
+		t.Run(env, func(t *testing.T) {
+			c := start(t, strings.Fields(env+" go2048")...).ready()
+			checkHasIf(t, enabled, fmt.Sprint(c.screen.modes), "?1000:true")
+		})
 	}
 }
 
@@ -321,16 +329,18 @@ func TestColorsLeftOnAreReset(t *testing.T) {
 func TestTerminalMadeNonBlocking(t *testing.T) {
 	t.Parallel()
 	for _, terminal := range []string{"TERM=xterm", "TERM=dumb"} {
-		c := newTTY(t, windowSize{})
-		shared, err := unix.Dup(int(c.slave.Fd()))
-		c.must(err)
-		c.start(command(t, terminal, "go2048", "-seed", "42")).ready()
-		c.must(unix.SetNonblock(shared, true))
-		unix.Close(shared)
-		c.send(strings.Repeat("\x0c", 300)) // in plain mode, 300 redraws fill the terminal's output buffer
-		time.Sleep(100 * time.Millisecond)
-		c.send("w").expect("Moves: 1\n").send("q").finish(0)
-		checkEqual(t, strings.Count(c.output.String(), "┌"), strings.Count(c.output.String(), "┘"))
+		t.Run(terminal, func(t *testing.T) {
+			c := newTTY(t, windowSize{})
+			shared, err := unix.Dup(int(c.slave.Fd()))
+			c.must(err)
+			c.start(command(t, terminal, "go2048", "-seed", "42")).ready()
+			c.must(unix.SetNonblock(shared, true))
+			unix.Close(shared)
+			c.send(strings.Repeat("\x0c", 300)) // in plain mode, 300 redraws fill the terminal's output buffer
+			time.Sleep(100 * time.Millisecond)
+			c.send("w").expect("Moves: 1\n").send("q").finish(0)
+			checkEqual(t, strings.Count(c.output.String(), "┌"), strings.Count(c.output.String(), "┘"))
+		})
 	}
 }
 
@@ -359,9 +369,11 @@ func TestSignalEndsAGameOnAStalledTerminal(t *testing.T) {
 func TestSuspendWithNoJobControl(t *testing.T) {
 	t.Parallel()
 	for _, words := range [][]string{{"go2048", "-seed", "42"}, {"sh", "-c", "go2048 -seed 42; true"}} {
-		c := start(t, words...).ready().send("\x1a")
-		c.readUntil("the return", func() bool { return strings.Count(c.output.String(), "\x1b[?1049h") == 2 })
-		checkHas(t, c.send("w").expect("Moves: 1\n").send("q").finish(0), "Moves: 1\n")
+		t.Run(strings.Join(words, " "), func(t *testing.T) {
+			c := start(t, words...).ready().send("\x1a")
+			c.readUntil("the return", func() bool { return strings.Count(c.output.String(), "\x1b[?1049h") == 2 })
+			checkHas(t, c.send("w").expect("Moves: 1\n").send("q").finish(0), "Moves: 1\n")
+		})
 	}
 }
 
@@ -444,11 +456,13 @@ func TestTypingIntoTheWrongWindow(t *testing.T) {
 	for _, words := range []string{
 		"let's try that, everything looks fine", "Sorry, I was very busy; hurry up and carry every crate.\r", "yc", "上ry",
 	} {
-		f := newFolder(t)
-		f.put("a.game", sevenMoveSave, 1)
-		checkHas(t, f.start("-seed", "7").send("w"+words+"q").finish(0), "Seed: 7\n")
-		checkEqual(t, readText(t, f.path, "a.game"), sevenMoveSave)
-		f.old().checkSavedMoves()
+		t.Run(words, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("a.game", sevenMoveSave, 1)
+			checkHas(t, f.start("-seed", "7").send("w"+words+"q").finish(0), "Seed: 7\n")
+			checkEqual(t, readText(t, f.path, "a.game"), sevenMoveSave)
+			f.old().checkSavedMoves()
+		})
 	}
 
 	f := newFolder(t)
@@ -474,7 +488,11 @@ func TestStrayTextBlocksOnlyRAndC(t *testing.T) {
 func TestStrayTextBlocksForOneSecond(t *testing.T) {
 	screen, typed := terminal{fullScreen: true}, time.Now()
 	screen.noteStrayText(keyText, typed)
-	checkEqual(t, screen.blockedByStrayText(keyRestart, typed.Add(999*time.Millisecond)), true)
-	checkEqual(t, screen.blockedByStrayText(keyNextGame, typed.Add(999*time.Millisecond)), true)
-	checkEqual(t, screen.blockedByStrayText(keyRestart, typed.Add(time.Second)), false)
+	for wait, want := range map[time.Duration]bool{999 * time.Millisecond: true, time.Second: false} {
+		for _, k := range []key{keyRestart, keyNextGame} {
+			if got := screen.blockedByStrayText(k, typed.Add(wait)); got != want {
+				t.Errorf("%v is blocked after %v: %v, want %v", k, wait, got, want)
+			}
+		}
+	}
 }

@@ -133,11 +133,15 @@ func TestNothingIsReadBeforeTheFirstWait(t *testing.T) {
 		time.Sleep(200 * time.Millisecond) // if a goroutine were reading already, it would take the key now
 		var unread uint32
 		kernel32.NewProc("GetNumberOfConsoleInputEvents").Call(c.in.Fd(), uintptr(unsafe.Pointer(&unread)))
-		checkEqual(t, unread > 0, true)
+		if unread == 0 {
+			t.Error("the key was read before the first wait")
+		}
 		checkEqual(t, string(l.wait(waitLimit).input), "w")
 
 		c.send([]inputRecord{{kind: 4}})
-		checkEqual(t, l.wait(waitLimit).timedOut, false) // a resize ends the wait
+		if l.wait(waitLimit).timedOut {
+			t.Error("a resize did not end the wait")
+		}
 	})
 }
 
