@@ -82,6 +82,17 @@ func TestBestScores(t *testing.T) {
 	checkHas(t, f.openWith(options{rules: webRules}).press(""), "(best 0)")
 }
 
+func TestMoveAfterUndoKeepsTheBestScore(t *testing.T) {
+	f := newFolder(t)
+	s := f.open(7)
+	// Stop just before the game ends, so that no best score has been written yet.
+	s.press(pinnedGames[0].moves[:249])
+	best := fmt.Sprintf("(best %d)", s.game.points)
+	checkHas(t, s.press(strings.Repeat("u", 249)+"w"), "Merge points: 0 "+best)
+	s.quit()
+	checkHas(t, f.open(1).press(""), best)
+}
+
 func TestOpeningAGameRestoresItsPoints(t *testing.T) {
 	f := newFolder(t)
 	f.put("killed.game", sevenMoveSave+"uuuuuuu", 1)

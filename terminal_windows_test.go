@@ -10,7 +10,6 @@ import (
 	"syscall"
 	"testing"
 	"time"
-	"unicode/utf16"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -26,84 +25,52 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// These virtual key numbers, and the other numbers in this file, come from the
-// Windows headers wincon.h and winuser.h.
-const vkShift, vkCtrl, vkAlt, vkCapsLock, vkEsc, vkLeft, vkUp, vkRight, vkDown, vkF1 = 16, 17, 18, 20, 27, 37, 38, 39, 40, 112
+// The kinds of input record, from the Windows header wincon.h.
+const keyKind, mouseKind, resizeKind, menuKind, focusKind = 1, 2, 4, 8, 16
 
-// keyStroke returns the press and the release of a key.
-func keyStroke(virtualKey, char uint16, modifiers uint32) []inputRecord {
-	down := inputRecord{1, keyEvent{down: 1, repeats: 1, virtualKey: virtualKey, char: char, modifiers: modifiers}}
-	up := down
-	up.down = 0
-	return []inputRecord{down, up}
-}
-
-// asCharacters returns text as Windows sends it: one key press for each UTF-16 code
-// unit.
-func asCharacters(text string) (records []inputRecord) {
-	for _, char := range utf16.Encode([]rune(text)) {
-		records = append(records, keyStroke(0, char, 0)[0])
+// asRecords returns the input records that hold the given key events.
+func asRecords(events ...[]keyEvent) (records []inputRecord) {
+	for _, e := range slices.Concat(events...) {
+		records = append(records, inputRecord{keyKind, e})
 	}
 	return records
 }
 
-func TestConsoleEventsBecomeBytes(t *testing.T) {
+func TestConsoleRecordsBecomeBytes(t *testing.T) {
 	checkEqual(t, fmt.Sprint(unsafe.Sizeof(inputRecord{}), unsafe.Offsetof(inputRecord{}.char)), "20 14")
-	const shift, altOnLeft, altOnRight, ctrlOnLeft, numLock = 0x10, 0x2, 0x1, 0x8, 0x20
 	for name, c := range map[string]struct {
 		records []inputRecord
 		want    string
+		resized bool
 	}{
-		"Windows: arrows":          {asCharacters("\x1b[A\x1b[1;5D"), "\x1b[A\x1b[1;5D"},
-		"Windows: Esc":             {asCharacters("\x1b"), "\x1b"},
-		"Windows: Alt-W":           {asCharacters("\x1bw"), "\x1bw"},
-		"Windows: wheel":           {asCharacters("\x1b[<64;3;3M"), "\x1b[<64;3;3M"},
-		"Wine: Up":                 {keyStroke(vkUp, 0, 0), "\x1b[A"},
-		"Wine: Down":               {keyStroke(vkDown, 0, numLock), "\x1b[B"},
-		"Wine: Ctrl-Right":         {keyStroke(vkRight, 0, ctrlOnLeft), "\x1b[C"},
-		"Wine: Alt-Left":           {keyStroke(vkLeft, 0, altOnLeft), "\x1b[D"},
-		"Wine: Esc":                {keyStroke(vkEsc, 0, 0), "\x1b"},
-		"Wine: F1":                 {keyStroke(vkF1, 0, 0), "\x1b[~"},
-		"Wine: Alt-W":              {keyStroke('W', 'w', altOnLeft), "\x1bw"},
-		"right Alt-W":              {keyStroke('W', 'w', altOnRight), "\x1bw"},
-		"AltGr-Q":                  {keyStroke('Q', '@', altOnRight|ctrlOnLeft), "@"},
-		"Esc as key and character": {keyStroke(vkEsc, 0x1b, 0), "\x1b"},
-		"Ctrl-Z":                   {keyStroke('Z', 0x1a, ctrlOnLeft), "\x1a"},
-		"a release alone":          {keyStroke('W', 'w', 0)[1:], ""},
-		"a held letter":            {[]inputRecord{{1, keyEvent{down: 1, repeats: 3, char: 'u'}}}, "uuu"},
-		"a held arrow":             {[]inputRecord{{1, keyEvent{down: 1, repeats: 2, virtualKey: vkUp}}}, "\x1b[A\x1b[A"},
-		"capital Y":                {slices.Concat(keyStroke(vkShift, 0, shift), keyStroke('Y', 'Y', shift)), "Y"},
-		"modifiers alone":          {slices.Concat(keyStroke(vkCtrl, 0, ctrlOnLeft), keyStroke(vkAlt, 0, altOnLeft), keyStroke(vkCapsLock, 0, 0)), ""},
-		"text":                     {asCharacters("é上ų😀w"), "é上ų😀w"},
-		"a pair, released":         {slices.Concat(keyStroke(0, 0xd83d, 0), keyStroke(0, 0xde00, 0)), "😀"},
-		"half a pair":              {slices.Concat(keyStroke(0, 0xde00, 0), keyStroke(0, 0xd83d, 0), keyStroke('W', 'w', 0)), "\ufffdw"},
-		"the mouse":                {[]inputRecord{{2, keyEvent{down: 1, repeats: 1, char: 'q'}}}, ""},
-		"menu and focus":           {[]inputRecord{{8, keyEvent{down: 1, repeats: 1}}, {16, keyEvent{down: 1, repeats: 1}}}, ""},
+		"keys":           {asRecords(keyStroke(vkUp, 0, 0), asCharacters("😀w")), "\x1b[A😀w", false},
+		"the mouse":      {[]inputRecord{{mouseKind, keyEvent{down: 1, repeats: 1, char: 'q'}}}, "", false},
+		"menu and focus": {[]inputRecord{{menuKind, keyEvent{down: 1, repeats: 1}}, {focusKind, keyEvent{down: 1, repeats: 1}}}, "", false},
+		"a resize":       {[]inputRecord{{resizeKind, keyEvent{down: 80<<16 | 24, repeats: 1}}}, "", true},
 	} {
 		for _, size := range []int{1, len(c.records)} { // read the records one at a time, then all at once
 			var reader consoleReader
 			got := ""
 			for i := 0; i < len(c.records); i += size {
 				input, resized := reader.translate(c.records[i : i+size])
-				checkEqual(t, resized, false)
+				if resized != c.resized {
+					t.Errorf("%s counts as a resize: %v, want %v", name, resized, c.resized)
+				}
 				got += string(input)
 			}
 			if got != c.want {
-				t.Errorf("%s gives %q, want %q", name, got, c.want)
+				t.Errorf("%s in reads of %d gives %q, want %q", name, size, got, c.want)
 			}
 		}
 	}
-	input, resized := new(consoleReader).translate([]inputRecord{{4, keyEvent{down: 80<<16 | 24, repeats: 1}}})
-	checkEqual(t, len(input) == 0 && resized, true)
-	checkEqual(t, fmt.Sprint(decode(&decoder{}, "\x1b[~w")), fmt.Sprint([]key{keyOther, keyUp}))
 }
 
 func TestPlayOnAConsole(t *testing.T) {
 	onOwnConsole(t, func(c ownConsole) {
 		for _, keys := range [][]inputRecord{
-			slices.Concat(keyStroke(vkUp, 0, 0), keyStroke(vkLeft, 0, 0), keyStroke(vkDown, 0, 0), keyStroke(vkRight, 0, 0),
+			asRecords(keyStroke(vkUp, 0, 0), keyStroke(vkLeft, 0, 0), keyStroke(vkDown, 0, 0), keyStroke(vkRight, 0, 0),
 				keyStroke('Z', 0x1a, 0x8), keyStroke('U', 'u', 0), keyStroke(vkEsc, 0x1b, 0)),
-			asCharacters("\x1b[A\x1b[D\x1b[B\x1b[C\x1au\x1b"),
+			asRecords(asCharacters("\x1b[A\x1b[D\x1b[B\x1b[C\x1au\x1b")),
 		} {
 			// Start with no resize events and no escape codes, so that the program has to turn them on and off.
 			c.must(windows.SetConsoleMode(windows.Handle(c.in.Fd()), 0x7))
@@ -129,7 +96,7 @@ func TestNothingIsReadBeforeTheFirstWait(t *testing.T) {
 		stdinFd = int(c.in.Fd())
 		l, err := listen(func() {})
 		c.must(err)
-		c.send(asCharacters("w"))
+		c.send(asRecords(asCharacters("w")))
 		time.Sleep(200 * time.Millisecond) // if a goroutine were reading already, it would take the key now
 		var unread uint32
 		kernel32.NewProc("GetNumberOfConsoleInputEvents").Call(c.in.Fd(), uintptr(unsafe.Pointer(&unread)))
@@ -138,7 +105,7 @@ func TestNothingIsReadBeforeTheFirstWait(t *testing.T) {
 		}
 		checkEqual(t, string(l.wait(waitLimit).input), "w")
 
-		c.send([]inputRecord{{kind: 4}})
+		c.send([]inputRecord{{kind: resizeKind}})
 		if l.wait(waitLimit).timedOut {
 			t.Error("a resize did not end the wait")
 		}
