@@ -72,10 +72,16 @@ func waitFor(t testing.TB, what string, done func() bool) {
 	}
 }
 
+// killAtWaitLimit kills cmd after waitLimit, unless the returned timer is stopped
+// first. That ends any read or write that is waiting for cmd.
+func killAtWaitLimit(cmd *exec.Cmd) *time.Timer {
+	return time.AfterFunc(waitLimit, func() { cmd.Process.Kill() })
+}
+
 // exitStatus waits for cmd to end and returns its exit status. After waitLimit it
 // kills cmd and returns -1.
 func exitStatus(cmd *exec.Cmd) int {
-	defer time.AfterFunc(waitLimit, func() { cmd.Process.Kill() }).Stop()
+	defer killAtWaitLimit(cmd).Stop()
 	cmd.Wait()
 	return cmd.ProcessState.ExitCode()
 }

@@ -262,12 +262,11 @@ func piped(t *testing.T, input string, words ...string) (stdout, stderr string, 
 // sendInReads sends each part and waits until the program has read it, so that each
 // part arrives in a separate read.
 func (c *tty) sendInReads(parts ...string) *tty {
+	c.t.Helper()
 	for _, part := range parts {
 		c.send(part)
-		for unread := true; unread; {
-			time.Sleep(time.Millisecond)
-			unread = c.hasUnreadInput()
-		}
+		time.Sleep(time.Millisecond) // let the kernel pass the bytes to the program's side of the terminal
+		waitFor(c.t, fmt.Sprintf("the program to read %q", part), func() bool { return !c.hasUnreadInput() })
 	}
 	return c
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 )
 
 // This file tests the real program as a command: its flags, its environment, and
@@ -172,7 +171,7 @@ func TestBotAlternatesKeyAndFrame(t *testing.T) {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	defer time.AfterFunc(waitLimit, func() { cmd.Process.Kill() }).Stop()
+	defer killAtWaitLimit(cmd).Stop()
 	lines := bufio.NewScanner(output)
 	for turn, frame := 0, ""; !strings.Contains(frame, "Game over"); turn++ {
 		frame = ""

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -86,7 +87,7 @@ func BenchmarkQuit(b *testing.B) {
 	for range 5 * b.N {
 		for name, build := range programsToTime() {
 			c := startGame(b, f.env(), build, "-seed", "7")
-			c.exchange("w", eraseScreen)
+			c.send("w").expect("Moves: 1\n")
 			removeNewGames()
 			times.measure(name, func() { c.send("q").finish(0) })
 		}
@@ -103,6 +104,7 @@ type timings map[string][]time.Duration
 // Without the pause the processor would still be awake and its caches warm, and the
 // result would look too good.
 func (t timings) measure(name string, f func()) {
+	defer time.AfterFunc(waitLimit, func() { panic("timed out measuring " + name) }).Stop()
 	time.Sleep(3 * time.Millisecond)
 	start := time.Now()
 	f()
@@ -150,8 +152,7 @@ func (c *tty) exchange(input, last string) {
 
 func startGame(b *testing.B, words ...string) *tty {
 	c := start(b, words...)
-	c.exchange("", eraseScreen)
-	return c
+	return c.readUntil("the first frame", func() bool { return strings.HasSuffix(c.output.String(), eraseScreen) })
 }
 
 // fullFolder returns a save folder with the given number of unfinished games, and

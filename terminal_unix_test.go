@@ -229,6 +229,7 @@ func TestSignalEndsABlockedWrite(t *testing.T) {
 	unread, err := cmd.StdoutPipe()
 	c.must(err)
 	c.start(cmd).send(strings.Repeat("u", 1000)) // each key prints a frame, so this fills the pipe
+	defer killAtWaitLimit(cmd).Stop()
 	_, err = io.ReadFull(unread, make([]byte, 2000))
 	c.must(err)
 	time.Sleep(200 * time.Millisecond) // wait for the pipe to fill

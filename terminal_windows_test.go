@@ -115,10 +115,10 @@ func TestNothingIsReadBeforeTheFirstWait(t *testing.T) {
 func TestPipeIsReadAsAFile(t *testing.T) {
 	cmd := program(newFolder(t), "-seed", "7", "-lang", "en")
 	cmd.Stdin = strings.NewReader("w\x1b[D\x1asd")
-	output, err := cmd.CombinedOutput()
-	checkEqual(t, err, nil)
-	checkEqual(t, strings.Count(string(output), "\n"), 5*14)
-	checkHas(t, string(output), "Score: 4\nMoves: 4\nEmpty cells: 12\n")
+	output, status := runToEnd(t, cmd)
+	checkEqual(t, status, 0)
+	checkEqual(t, strings.Count(output, "\n"), 5*14)
+	checkHas(t, output, "Score: 4\nMoves: 4\nEmpty cells: 12\n")
 }
 
 // program returns a command that runs the game with f as its save folder.
@@ -126,6 +126,17 @@ func program(f folder, flags ...string) *exec.Cmd {
 	cmd := exec.Command(os.Args[0], flags...)
 	cmd.Env = append(os.Environ(), "GO2048_TEST_MAIN=1", "TERM=", "LocalAppData="+filepath.Dir(f.path))
 	return cmd
+}
+
+// runToEnd runs cmd for at most waitLimit, and returns its stdout and stderr together.
+func runToEnd(t *testing.T, cmd *exec.Cmd) (output string, status int) {
+	var both strings.Builder
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &both, &both, time.Second
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	status = exitStatus(cmd)
+	return both.String(), status
 }
 
 type ownConsole struct {
@@ -142,8 +153,8 @@ func onOwnConsole(t *testing.T, test func(ownConsole)) {
 		cmd := exec.Command(os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
 		cmd.Env = append(os.Environ(), "GO2048_TEST_CONSOLE=1")
 		cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
-		output, _ := cmd.CombinedOutput()
-		checkHas(t, string(output), "--- PASS: "+t.Name())
+		output, _ := runToEnd(t, cmd)
+		checkHas(t, output, "--- PASS: "+t.Name())
 		return
 	}
 	var err error
