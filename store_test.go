@@ -84,13 +84,11 @@ func TestBestScores(t *testing.T) {
 
 func TestMoveAfterUndoKeepsTheBestScore(t *testing.T) {
 	f := newFolder(t)
-	s := f.open(7)
-	// Stop just before the game ends, so that no best score has been written yet.
-	s.press(pinnedGames[0].moves[:249])
-	best := fmt.Sprintf("(best %d)", s.game.points)
-	checkHas(t, s.press(strings.Repeat("u", 249)+"w"), "Merge points: 0 "+best)
+	s := f.open(42)
+	checkHas(t, s.press("wasdwwds"), "Merge points: 24 (best 24)")
+	checkHas(t, s.press("uuuuuuuu"+"w"), "Merge points: 0 (best 24)")
 	s.quit()
-	checkHas(t, f.open(1).press(""), best)
+	checkHas(t, f.open(1).press(""), "(best 24)")
 }
 
 func TestOpeningAGameRestoresItsPoints(t *testing.T) {
