@@ -16,9 +16,10 @@ import (
 const version = "1.3.0"
 
 const flagHelp = `Flags:
-  -rules original|combo|web  the rule set for new games (without this flag, the
-                             first is original and a restart keeps the rules)
-  -seed N                    start a repeatable game (0 to 18446744073709551615)
+  -rules original|combo|web  the rule set for every new game (default: original
+                             at the start; a restart keeps the current rules)
+  -seed N                    make the first game repeatable; a restart starts a
+                             random game (N is 0 to 18446744073709551615)
   -continue                  open the unfinished game that you played last
   -save=false                do not read or write saved games or best scores
   -lang en|zh                English or Chinese (default: from your locale)
