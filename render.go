@@ -126,13 +126,17 @@ const (
 // It leaves a gap even if the grid is maxGridWidth wide.
 const textIndent = 40
 
-// These strings are used to draw text beside the grid. The code ESC [ n C moves the
-// cursor n columns to the right, and erases nothing.
+// These strings are used to draw text beside the grid.
 var (
-	skipToText = fmt.Sprintf("\r\x1b[%dC", textIndent)
-	eraseGap   = fmt.Sprintf("\x1b[%dC%s\r", gridWidth, strings.Repeat(" ", textIndent-gridWidth))
-	belowGrid  = strings.Repeat(" ", gridWidth) // takes the place of a grid line when the text is longer than the grid
+	toLeftEdge = cursorToColumn(0)
+	toText     = cursorToColumn(textIndent)
+	eraseGap   = cursorToColumn(gridWidth) + strings.Repeat(" ", textIndent-gridWidth) // blanks the columns between grid and text
+	belowGrid  = strings.Repeat(" ", gridWidth)                                        // takes the place of a grid line when the text is longer than the grid
 )
+
+// cursorToColumn returns the escape code that moves the cursor to a column of its
+// line, without erasing anything. The leftmost column is 0.
+func cursorToColumn(column int) string { return fmt.Sprintf("\x1b[%dG", column+1) }
 
 const (
 	resetColor       = "\x1b[m"
@@ -210,22 +214,25 @@ func (r *renderer) screenFrame(v view, window windowSize) []byte {
 }
 
 // gridAndTextSideBySide draws the grid on the left and the text on the right. It
-// draws each into a buffer of its own, and then joins them line by line.
+// draws the two parts separately, and then joins them line by line.
 func (r *renderer) gridAndTextSideBySide(v view, window windowSize) {
-	left, right := renderer{style: r.style}, renderer{style: r.style}
-	left.beginPlain()
-	left.grid(v.game.board, v.game.newTile)
-	right.begin(windowSize{window.width - textIndent, window.height}, r.lineEnd)
-	right.text(v)
+	part := renderer{style: r.style, frame: make([]byte, 0, 1024)}
+	part.beginPlain()
+	part.grid(v.game.board, v.game.newTile)
+	grid := string(part.frame)
+	part.begin(windowSize{window.width - textIndent, window.height}, r.lineEnd)
+	part.text(v)
+	text := string(part.frame)
 
-	grid, text := string(left.frame), string(right.frame)
 	for grid != "" || text != "" {
 		var gridLine, textLine string
 		gridLine, grid, _ = strings.Cut(grid, "\n")
 		textLine, text, _ = strings.Cut(text, "\r\n")
-		// Erase the gap first, because a grid with double-width characters reaches
-		// into it. Using eraseLine after the grid would make the text flicker.
-		r.print(eraseGap, cmp.Or(gridLine, belowGrid), skipToText, cmp.Or(textLine, eraseLine), "\r\n")
+		// A grid with double-width characters covers part of the gap. So erase the
+		// gap before drawing the grid, or the grid's right edge would be erased.
+		r.print(eraseGap, toLeftEdge, cmp.Or(gridLine, belowGrid))
+		// Write the new text over the old. Erasing the old first would flicker.
+		r.print(toText, cmp.Or(textLine, eraseLine), "\r\n")
 		r.linesLeft--
 	}
 }
