@@ -79,7 +79,7 @@ func killAtWaitLimit(cmd *exec.Cmd) *time.Timer {
 }
 
 // exitStatus waits for cmd to end and returns its exit status. After waitLimit it
-// kills cmd and returns -1.
+// kills cmd, and the status is then not 0.
 func exitStatus(cmd *exec.Cmd) int {
 	defer killAtWaitLimit(cmd).Stop()
 	cmd.Wait()

@@ -7,8 +7,8 @@ import (
 	"unicode/utf16"
 )
 
-// spelledOut returns text as one escape sequence for each character. The Windows
-// console sends pasted text and mouse reports like this when it is in
+// spelledOut returns text as one escape sequence for each UTF-16 code unit. The
+// Windows console sends pasted text and mouse reports like this when it is in
 // win32-input-mode, a mode in which all input is reported as key events.
 func spelledOut(text string) (events string) {
 	for _, char := range utf16.Encode([]rune(text)) {

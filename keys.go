@@ -230,9 +230,10 @@ func (d *decoder) feedAfterEsc(b byte) key {
 	case b == 'O':
 		return d.setState(inSS3)
 	case d.state == afterTwoEscs:
-		// The Esc key was pressed, once or several times. At the restart prompt that
-		// only cancels, and play goes on. So keep decoding from the latest ESC,
-		// which may be the start of a sequence.
+		// The first ESC was the Esc key, so return keyQuit. But the program may keep
+		// running, because Esc only cancels if the restart prompt is showing. The
+		// later bytes must then still be decoded correctly, so treat the most recent
+		// ESC as the possible start of a sequence.
 		d.setState(afterEsc)
 		if b != esc {
 			d.feedAfterEsc(b)

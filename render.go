@@ -321,7 +321,9 @@ func (r *renderer) text(v view) {
 	r.notices(v)
 	r.help(v)
 	r.ruleSetName(v.game)
-	if v.game.moves == 0 { // without this, new players take a score that rarely changes for a bug
+	// Explain the score before the first move. Otherwise new players think that it
+	// is broken, because most merges do not change it.
+	if v.game.moves == 0 {
 		r.row(r.translate(helpScore))
 	}
 }

@@ -100,8 +100,9 @@ func (e *emulator) columns(first, end int) string {
 	return part.text()
 }
 
-// The text beside the grid must be the text that goes below the grid in a window
-// that is 40 columns narrower and 9 rows higher.
+// Both layouts must wrap and drop text in the same way. To check that, the test
+// draws each view twice: in a short, wide window, and in a window that has exactly
+// the same space for text below the grid.
 func TestTextBesideTheGridIsTheUsualText(t *testing.T) {
 	over := view{game: gameOn(webRules, largeTiles), saveErr: errNoHome}
 	asking := exampleView()

@@ -89,21 +89,24 @@ func (f *gameFile) appendMoves(g *game) {
 // the game's previous file.
 func (f *gameFile) rewrite(dir string, g *game) error {
 	f.close()
-	// A file's modification time says when its game was last played. If there are
-	// no new moves, the game is only being moved, so it keeps its time.
+	// A file's modification time says when its game was last played. So keep the
+	// previous file's time if there are no new moves, for example when a discarded
+	// game is written to the "old" folder.
 	var modTime time.Time
 	if f.savedLetters == len(g.log) {
 		modTime = f.lastPlayed()
 	}
 	text := formatSave(g)
 	if len(text) > maxFileSize {
-		g.dropUndoneMoves() // this is always enough: only undos can make a log that long
+		// Without its undone moves the game always fits, because the board fills
+		// up long before the moves reach maxFileSize.
+		g.dropUndoneMoves()
 		text, f.createdHere = formatSave(g), false
 	}
 	path := newPath(dir)
-	// Overwrite the game's previous file instead, if this process created it and g
-	// has all of its moves. This keeps the name of a file that a text editor has
-	// saved without changing the moves.
+	// Use the previous file's name instead, if this process created that file and
+	// overwriting it loses no moves. A player who has the file open in an editor
+	// then still finds the game under the same name.
 	if f.createdHere && filepath.Dir(f.path) == dir && f.containedIn(g) {
 		path = f.path
 	}

@@ -158,7 +158,7 @@ func (s *session) archive() {
 	if archiveErr != nil {
 		s.saveErr = s.file.saveIn(s.store.dir, s.game)
 	}
-	// Report the failed move only if the game was saved in the main folder. If it
+	// Say that archiving failed only if the game was saved in the main folder. If it
 	// was not saved at all, the player must be told that instead.
 	if archiveErr != nil && s.saveErr == nil {
 		s.notices = []phrase{msgNotMoved.with(oldFolder, causeOf(archiveErr))}

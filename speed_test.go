@@ -15,7 +15,7 @@ import (
 	"golang.org/x/term"
 )
 
-// This file has the benchmarks. docs/speed.md gives their results.
+// This file has the benchmarks. docs/speed.md gives the main results.
 
 // BenchmarkKeyToFrame measures the time from sending a key to receiving the last
 // byte of its frame, with colour and saving on. As a baseline, it measures how long

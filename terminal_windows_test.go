@@ -72,7 +72,8 @@ func TestPlayOnAConsole(t *testing.T) {
 				keyStroke('Z', 0x1a, 0x8), keyStroke('U', 'u', 0), keyStroke(vkEsc, 0x1b, 0)),
 			asRecords(asCharacters("\x1b[A\x1b[D\x1b[B\x1b[C\x1au\x1b")),
 		} {
-			// Start with no resize events and no escape codes, so that the program has to turn them on and off.
+			// Turn off the console modes for resize events and for escape codes. The
+			// program must then turn them on itself, and off again when it exits.
 			c.must(windows.SetConsoleMode(windows.Handle(c.in.Fd()), 0x7))
 			c.must(windows.SetConsoleMode(windows.Handle(c.out.Fd()), 0x3))
 			before := c.modes()
