@@ -151,7 +151,7 @@ func rulesNamed(name string) *ruleSet {
 	return nil
 }
 
-// A position holds everything that a move changes. It contains no pointers, so an
+// A position holds everything that an undo restores. It contains no pointers, so an
 // assignment makes a complete backup copy. That includes the random generator:
 // after an undo, repeating the move spawns the same tile.
 type position struct {

@@ -192,7 +192,7 @@ func (f folder) savedMoves() (logs []string) {
 }
 
 // checkSavedMoves checks that f holds exactly one game for each string of moves in
-// want. With no arguments, it checks that f holds no games.
+// want, which must be sorted. With no arguments, it checks that f holds no games.
 func (f folder) checkSavedMoves(want ...string) {
 	f.t.Helper()
 	if got := f.savedMoves(); !slices.Equal(got, want) {

@@ -148,9 +148,9 @@ const (
 	altGr                       = rightAlt | leftCtrl
 )
 
-// virtualKeys gives the terminal bytes for Esc and the arrows. Windows normally
-// sends those bytes itself. But under Wine and in win32-input-mode, an event may
-// have no character, only the key's number.
+// virtualKeys gives the terminal bytes for Esc and the arrows. It is needed under
+// Wine and in win32-input-mode, where the event for such a key may have the key's
+// number but no character.
 var virtualKeys = map[uint16]string{virtualEsc: "\x1b", 0x25: "\x1b[D", 0x26: "\x1b[A", 0x27: "\x1b[C", 0x28: "\x1b[B"}
 
 // modifierKeys lists the virtual key numbers of Shift, Ctrl, Alt, Caps Lock, the

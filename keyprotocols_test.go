@@ -124,5 +124,5 @@ func TestKeyEventsBecomeBytes(t *testing.T) {
 			t.Errorf("%s gives %q, want %q", name, got, c.want)
 		}
 	}
-	checkEqual(t, fmt.Sprint(decode(&decoder{}, "\x1b[~w")), "[keyOther keyUp]") // the bytes for F1 are one unused key
+	checkEqual(t, fmt.Sprint(decode(&decoder{}, "\x1b[~w")), "[keyOther keyUp]") // ESC [ ~, which F1 was translated to above, must decode to one unused key
 }

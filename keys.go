@@ -230,10 +230,10 @@ func (d *decoder) feedAfterEsc(b byte) key {
 	case b == 'O':
 		return d.setState(inSS3)
 	case d.state == afterTwoEscs:
-		// The first ESC was the Esc key, so return keyQuit. But the program may keep
-		// running, because Esc only cancels if the restart prompt is showing. The
-		// later bytes must then still be decoded correctly, so treat the most recent
-		// ESC as the possible start of a sequence.
+		// The first ESC was the Esc key, so return keyQuit. That does not always end
+		// the program: at the restart prompt it just cancels the restart. So the
+		// bytes that follow must still be decoded. If b is another ESC, it may start
+		// a sequence. If it is not, it belongs to the second ESC, as in ESC ].
 		d.setState(afterEsc)
 		if b != esc {
 			d.feedAfterEsc(b)

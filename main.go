@@ -25,8 +25,8 @@
 //   - render.go redraws the box-drawing grid with clear-screen codes.
 //
 // Some keys never reach the loop, because terminal.go holds them back. It ignores R
-// and C for a second after stray text, which is a typed character that is not a game
-// key. In a window that is too small for the board, it ignores every key except
+// and C for a second after stray text, which is a printable character that is not a
+// game key. In a window that is too small for the board, it ignores every key except
 // those that quit or suspend.
 //
 // You can skip the other files on a first reading:

@@ -238,8 +238,10 @@ func TestHelpAndVersion(t *testing.T) {
 	}
 }
 
-// When a line is pasted into zsh, a "# comment" is passed to the command as
-// arguments, and a pattern that matches no file is an error.
+// No command in the manual may contain a character that zsh treats differently from
+// what the reader expects. zsh passes a "# comment" to the command as arguments,
+// fails on a pattern with * ? or [ that matches no file, and expands ! from its
+// history.
 func TestCommandsInTheManualCanBePasted(t *testing.T) {
 	commands := regexp.MustCompile("(?m)(^|`)(\\w+=\\S+ )?(go|go2048|printf|winpty) [^`\n]*")
 	pages, _ := filepath.Glob("docs/*.md")

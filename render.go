@@ -440,8 +440,9 @@ func (r *renderer) beginLine(columns int) (lineEnd string) {
 	if columns < r.width {
 		return r.lineEnd
 	}
-	// The text may reach the last column, and then eraseLine after it would erase
-	// its last character. So erase the old line first.
+	// The text may reach the last column. The cursor then stays on the last
+	// character, and eraseLine would erase that character. So erase the old line
+	// first.
 	r.print(eraseLine)
 	return "\r\n"
 }

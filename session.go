@@ -22,7 +22,7 @@ type openGame struct {
 	game        *game
 	file        gameFile
 	browser     *browser // the list of saved games that this game was loaded from; nil if it was not loaded from a file
-	saveOnClose bool     // closeGame must save the game once more; set by each move or undo
+	saveOnClose bool     // closeGame must save the game, in case its file has been lost; set by each move or undo
 	movesMade   int      // moves made since the game was started or loaded, including undone ones
 	saveErr     error    // why the last save failed; nil if it did not fail
 }
@@ -244,8 +244,8 @@ func (s *session) startBrowsing() {
 	case first.wasLoaded():
 		s.notices = nil
 		s.archiveNewGame() // this adds a notice if it fails
-		// Archiving moved the new game's file, so the browser's copy of that game
-		// has an outdated path. Replace the copy.
+		// The browser returns to b.start after the last saved game. Update it,
+		// because archiving has changed the path of that game's file.
 		b.start = s.openGame
 		s.openGame = first
 		s.notices = append(b.takeNotices(b.label(s.file.lastPlayed())), s.notices...)

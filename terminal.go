@@ -69,7 +69,7 @@ type terminal struct {
 	pendingKeys        []key // decoded, but not yet returned by nextKey
 	awaitingFirstInput bool  // stdin is not a terminal, and nothing has been read from it yet
 	decoder            decoder
-	lastStrayText      time.Time // when the player last typed a character that is not a game key
+	lastStrayText      time.Time // when the player last typed a printable character that is not a game key
 
 	renderer    renderer
 	view        view // the view most recently passed to draw
