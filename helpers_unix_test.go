@@ -278,6 +278,20 @@ func (c *tty) hasUnreadInput() bool {
 	return readable(slave, 0)
 }
 
-// startJobs runs a shell script with job control on. It uses "set -m", because "sh
-// -m" may not work in old versions of bash.
-func startJobs(t testing.TB, script string) *tty { return start(t, "sh", "-c", "set -m; "+script) }
+// startJobs runs a shell script with job control on, as start runs a command.
+func startJobs(t testing.TB, script string) *tty {
+	return newTTY(t, windowSize{80, 24}).start(jobsCommand(t, script))
+}
+
+// jobsCommand builds a command that runs a shell script with job control on, so that
+// the script can suspend and resume the game.
+//
+// It uses dash if that is installed, and otherwise sh. The reason is macOS, which has
+// both. Its sh is bash 3.2, which in a script never notices that a job has stopped.
+func jobsCommand(t testing.TB, script string) *exec.Cmd {
+	shell := "sh"
+	if _, err := exec.LookPath("dash"); err == nil {
+		shell = "dash"
+	}
+	return command(t, shell, "-c", "set -m; "+script)
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -207,7 +208,7 @@ func TestFinalBoardIsPrintedOnce(t *testing.T) {
 func TestShellTextIsKeptInGNUScreen(t *testing.T) {
 	c := newTTY(t, windowSize{80, 24})
 	c.screen.noAltScreen = true
-	c.start(command(t, "sh", "-c", "set -m; echo before the game; go2048; echo while suspended; read x; fg")).ready()
+	c.start(jobsCommand(t, "echo before the game; go2048; echo while suspended; read x; fg")).ready()
 	c.send("\x1a").expect("while suspended").send("\n").ready().send("q").finish(0)
 	checkHas(t, c.screen.scrollback, "before the game\n", "while suspended\n")
 }
@@ -246,6 +247,18 @@ func TestClosedTerminal(t *testing.T) {
 			c.master.Close()
 			checkEqual(t, exitStatus(c.cmd), 0)
 		})
+	}
+}
+
+func TestJobControlUsesDashIfItIsInstalled(t *testing.T) {
+	bin := t.TempDir()
+	t.Setenv("PATH", bin)
+	for _, shell := range []string{"sh", "dash"} { // first only sh is installed, and then both are
+		path := filepath.Join(bin, shell)
+		if err := os.WriteFile(path, nil, 0o700); err != nil {
+			t.Fatal(err)
+		}
+		checkEqual(t, jobsCommand(t, "true").Path, path)
 	}
 }
 
@@ -441,7 +454,7 @@ func TestResizeWithNoSignal(t *testing.T) {
 }
 
 func TestStartInAWindowThatIsTooSmall(t *testing.T) {
-	cmd := command(t, "sh", "-c", "set -m; go2048; echo prompt; read x; fg >/dev/null")
+	cmd := jobsCommand(t, "go2048; echo prompt; read x; fg >/dev/null")
 	c := newTTY(t, windowSize{30, 5}).start(cmd).expect("Window too small")
 	checkLacks(t, c.output.String(), "┌") // the grid must not be drawn, even in the first frame
 	c.send("\x1a").expect("prompt").checkRestored()
