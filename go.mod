@@ -1,6 +1,6 @@
 module go2048
 
-go 1.22
+go 1.22.0
 
 require (
 	github.com/creack/pty v1.1.24
