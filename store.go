@@ -111,11 +111,11 @@ func openFolder(dir string) (*os.File, error) {
 	return os.Open(dir)
 }
 
-// isGameName reports whether name is the name of a saved game. Names that start
-// with a dot are excluded, because macOS and editors create such files next to real
-// ones.
+// isGameName reports whether name is the name of a saved game: it ends in ".game",
+// in either letter case. Names that start with a dot are excluded, because macOS and
+// editors create such files next to real ones.
 func isGameName(name string) bool {
-	return strings.HasSuffix(name, gameSuffix) && !strings.HasPrefix(name, ".")
+	return strings.EqualFold(filepath.Ext(name), gameSuffix) && !strings.HasPrefix(name, ".")
 }
 
 // continuedElsewhere reports whether another go2048 process has loaded g and then
@@ -136,23 +136,34 @@ func (s *store) continuedElsewhere(g *game, f *gameFile) bool {
 
 // readBestScores reads the file of best scores, which has lines such as "web 5120".
 // If a rule set has several lines, the highest number counts.
+//
+// People edit the file, so any white space may separate its words. A score is a rule
+// set's name followed by a number, and all other words are ignored.
 func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
 	scores = map[*ruleSet]int{}
 	if s.dir == "" {
 		return scores, errNoHome
 	}
 	text, _, err := readFile(filepath.Join(s.dir, bestFileName))
-	for text != "" {
-		var line string
-		line, text, _ = strings.Cut(strings.TrimLeftFunc(text, isPadding), "\n")
-		name, number, _ := strings.Cut(line, " ")
+	for name, rest := cutWord(text); name != ""; name, rest = cutWord(rest) {
 		if rules := rulesNamed(name); rules != nil {
-			if points, err := strconv.Atoi(strings.TrimFunc(number, isPadding)); err == nil {
+			// Leave the next word in rest. If this line was cut off after its name,
+			// that word is the name that starts the next line.
+			number, _ := cutWord(rest)
+			if points, err := strconv.Atoi(number); err == nil {
 				scores[rules] = max(scores[rules], points)
 			}
 		}
 	}
 	return scores, err
+}
+
+// cutWord returns the first word of text, or "" if there is none, and the text after
+// it. Unlike strings.Fields it builds no list, so a huge file needs no extra memory.
+func cutWord(text string) (word, rest string) {
+	text = strings.TrimLeftFunc(text, isPadding)
+	rest = strings.TrimLeftFunc(text, func(r rune) bool { return !isPadding(r) })
+	return text[:len(text)-len(rest)], rest
 }
 
 // saveBestScores updates the best scores with g, and appends a line for each one

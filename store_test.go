@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -35,6 +36,19 @@ func TestNamesThatStartWithADotAreIgnored(t *testing.T) {
 	screens := s.press("c") + s.press("c")
 	checkHas(t, screens, "Saved game 1 of 1, ", "Old game 1 of 1, ")
 	checkLacks(t, screens, "Skipped")
+}
+
+func TestSuffixMatchesInEitherLetterCase(t *testing.T) {
+	f := newFolder(t)
+	f.put("MINE.GAME", sevenMoveSave, 1)
+	f.put("old/Other.Game", saveHeader+"was", 1)
+	f.put("MINE.GAME.BAK", saveHeader+"wa", 1)
+	s := f.open(1)
+	checkHas(t, s.press(""), "C continue a saved game")
+	checkHas(t, s.press("c"), "Moves: 7\n", "Saved game 1 of 1, ")
+	checkHas(t, s.press("c"), "Moves: 3\n", "Old game 1 of 1, ")
+	checkHas(t, f.openWith(options{continueLatest: true}).press("u"), "Moves: 6\n")
+	f.checkSavedMoves("wa", "wasdwwdsuu")
 }
 
 func TestUnreadableFolderIsReported(t *testing.T) {
@@ -109,6 +123,14 @@ func TestBestScoreFile(t *testing.T) {
 	for _, text := range []string{
 		fixture,
 		"\uFEFF" + strings.ReplaceAll(strings.ToUpper(fixture[1:]), "\n", " \r\n"),
+		strings.ReplaceAll(fixture, " ", "\t"),
+		strings.ReplaceAll(fixture, " ", "\u00a0"), // a no-break space, as in text copied from a web page
+		strings.ReplaceAll(fixture, " ", "\u3000"), // the space of a Chinese input method
+		strings.ReplaceAll(fixture, " ", "\n"),
+		strings.ReplaceAll(fixture, "\n", "\r"),
+		strings.ReplaceAll(fixture, "\n", " "),
+		"web" + fixture + "\nweb ", // two lines that were cut off before their number
+		"web 99999999999999999999" + fixture,
 		"nonsense\nweb lots\nchess 9000" + fixture + "\x00\x00\norig",
 	} {
 		t.Run(fmt.Sprintf("%q", text), func(t *testing.T) {
@@ -117,6 +139,26 @@ func TestBestScoreFile(t *testing.T) {
 			f.openWith(options{rules: comboRules}).press(pinnedGames[1].moves)
 			for rules, best := range map[*ruleSet]string{originalRules: "5120", comboRules: "2224", webRules: "96"} {
 				checkHas(t, f.openWith(options{rules: rules}).press(""), "(best "+best+")")
+			}
+		})
+	}
+}
+
+// Reading the best scores needs two copies of the file, as bytes and as a string. It
+// must not also keep a list of the words, which would be several times as large.
+func TestLargestBestScoreFileNeedsLittleMemory(t *testing.T) {
+	for name, filler := range map[string]string{"short lines": "web 8\n", "short words": "x ", "one word": "x"} {
+		t.Run(name, func(t *testing.T) {
+			const lastLine = "\nweb 96"
+			f := newFolder(t)
+			f.put("best", strings.Repeat(filler, (10<<20-len(lastLine))/len(filler))+lastLine, 1)
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			best := openStore(f.path).bestScores[webRules]
+			runtime.ReadMemStats(&after)
+			checkEqual(t, best, 96)
+			if used := after.TotalAlloc - before.TotalAlloc; used > 21<<20 {
+				t.Errorf("reading 10 MiB allocated %d bytes, want at most 21 MiB", used)
 			}
 		})
 	}
