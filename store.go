@@ -138,22 +138,23 @@ func (s *store) continuedElsewhere(g *game, f *gameFile) bool {
 // If a rule set has several lines, the highest number counts.
 //
 // People edit the file, so any white space may separate its words. A score is a rule
-// set's name followed by a number, and all other words are ignored.
+// set's name followed by a number, and all other words are ignored. So a line that was
+// cut off does not spoil the next one.
 func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
 	scores = map[*ruleSet]int{}
 	if s.dir == "" {
 		return scores, errNoHome
 	}
 	text, _, err := readFile(filepath.Join(s.dir, bestFileName))
-	for name, rest := cutWord(text); name != ""; name, rest = cutWord(rest) {
-		if rules := rulesNamed(name); rules != nil {
-			// Leave the next word in rest. If this line was cut off after its name,
-			// that word is the name that starts the next line.
-			number, _ := cutWord(rest)
-			if points, err := strconv.Atoi(number); err == nil {
-				scores[rules] = max(scores[rules], points)
+	var previous *ruleSet // the rule set that the previous word names; nil if it names none
+	for word, rest := cutWord(text); word != ""; word, rest = cutWord(rest) {
+		named := rulesNamed(word)
+		if previous != nil && named == nil {
+			if points, err := strconv.Atoi(word); err == nil {
+				scores[previous] = max(scores[previous], points)
 			}
 		}
+		previous = named
 	}
 	return scores, err
 }

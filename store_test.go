@@ -147,7 +147,7 @@ func TestBestScoreFile(t *testing.T) {
 // Reading the best scores needs two copies of the file, as bytes and as a string. It
 // must not also keep a list of the words, which would be several times as large.
 func TestLargestBestScoreFileNeedsLittleMemory(t *testing.T) {
-	for name, filler := range map[string]string{"short lines": "web 8\n", "short words": "x ", "one word": "x"} {
+	for name, filler := range map[string]string{"short lines": "web 8\n", "names with no number": "web ", "one word": "x"} {
 		t.Run(name, func(t *testing.T) {
 			const lastLine = "\nweb 96"
 			f := newFolder(t)
