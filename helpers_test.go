@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -336,9 +335,6 @@ func (e *emulator) applyCode(params, final string) {
 	switch params + final {
 	case "H":
 		e.row, e.column = 0, 0
-	case "1G", "34G", "41G":
-		column, _ := strconv.Atoi(params)
-		e.column = column - 1
 	case "K", "J":
 		if final == "J" && e.row == 0 && e.column == 0 {
 			e.scrollback += e.text() + "\n"

@@ -1,10 +1,16 @@
 package main
 
+// This file turns the state of the game into a frame. screenFrame, near the top, does
+// that in three steps: screenText says what the text is, fit makes that text fit the
+// window, and gridWithTextBelow or gridWithTextBeside appends the grid and the text to
+// one buffer. The colours and the output for plain mode are at the end.
+
 import (
 	"bytes"
 	"cmp"
 	"fmt"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -19,26 +25,17 @@ const (
 	eraseScreen = "\x1b[J" // from the cursor to the end of the screen
 )
 
-// gridWidth and gridHeight are the size of the grid, in columns and rows.
-const gridWidth, gridHeight = 33, 9
-
-// minWidth and minHeight are the smallest window that holds the grid with the three
-// rows of statistics below it.
-const minWidth, minHeight = gridWidth, gridHeight + 3
-
-// unlimited is used as the width or height when the output has no known limit.
-const unlimited = 1 << 30
-
 // A view holds everything that one frame shows.
 type view struct {
-	game           *game
-	askingRestart  bool // the restart prompt is waiting for an answer
-	canUndoRestart bool // the U key would bring back the game from before a restart
-	savingOn       bool
-	bestScore      int    // the highest merge points for this rule set; shown only if savingOn
-	browseHelp     phrase // the help line for the C key; empty to show none
-	saveErr        error  // why the game is not saved; nil if nothing went wrong
-	notices        []phrase
+	game            *game
+	askingRestart   bool // the restart prompt is waiting for an answer
+	canUndoRestart  bool // the U key would bring back the game from before a restart
+	savingOn        bool
+	bestScore       int    // the highest merge points for this rule set; shown only if savingOn
+	browseHelp      phrase // the help line for the C key; empty to show none
+	saveErr         error  // why the game is not saved; nil if nothing went wrong
+	previousSaveErr error  // why the game from before a restart is not saved; nil if nothing went wrong
+	notices         []phrase
 }
 
 // message returns the restart prompt or the result of the game, if there is one.
@@ -57,23 +54,6 @@ func (v view) message() phrase {
 	return phrase{}
 }
 
-// messageMustShow reports whether the message is important enough to be shown even
-// in a window that is too short for the whole frame.
-func (v view) messageMustShow() bool { return v.askingRestart || v.game.ended() }
-
-// reservedLines returns how many lines to set aside for text that must always be
-// visible: one for an important message, and one for "Not saved". In a short window
-// the other text is dropped to make space, starting from the bottom.
-func (v view) reservedLines() (count int) {
-	if v.messageMustShow() {
-		count++
-	}
-	if v.saveErr != nil {
-		count++
-	}
-	return count
-}
-
 // A style holds the choices about how frames look.
 type style struct {
 	language language
@@ -83,15 +63,242 @@ type style struct {
 
 func (s style) translate(p phrase) string { return p[s.language] }
 
+// A renderer turns views into text for the terminal. It reuses one buffer, so the
+// bytes that a method returns are valid only until the next call.
+type renderer struct {
+	style
+	frame   []byte // the output so far
+	lineEnd string // what to write at the end of a line
+	width   int    // the width of the window, in columns
+}
+
+// screenFrame returns a frame for full-screen mode, which redraws the box-drawing
+// grid and its text over the previous frame.
+func (r *renderer) screenFrame(v view, window windowSize) []byte {
+	width, height := cmp.Or(window.width, unlimited), cmp.Or(window.height, unlimited)
+	r.begin(width, eraseLine+"\r\n")
+	r.print(resetColor, cursorHome) // another program may have left a colour on
+	switch {
+	case window.shortAndWide():
+		r.gridWithTextBeside(v.game.board, v.game.newTile, fit(r.screenText(v), width-textIndent, height))
+	case window.tooSmall():
+		r.textLines(fit([]textRow{r.row(msgTooSmall, minWidth, minHeight, minWidthBeside, gridHeight)}, width, height), 0)
+	default:
+		r.gridWithTextBelow(v.game.board, v.game.newTile, fit(r.screenText(v), width, height-gridHeight))
+	}
+	if bytes.Count(r.frame, []byte("\n")) == height {
+		return bytes.TrimSuffix(r.frame, []byte("\r\n")) // a line break on the window's last line would scroll it
+	}
+	r.print(eraseScreen)
+	return r.frame
+}
+
+// gridWithTextBelow draws the usual layout: the grid, and then the lines of text.
+func (r *renderer) gridWithTextBelow(b board, newTile location, lines []textRow) {
+	for n := range gridHeight {
+		lineEnd := r.prepareLine(maxGridWidth)
+		r.gridLine(n, b, newTile)
+		r.print(lineEnd)
+	}
+	r.textLines(lines, 0)
+}
+
+// gap separates the grid from text that is beside it.
+const gap = "  "
+
+// gridWithTextBeside draws the layout for a short, wide window: each line of the grid
+// is followed by a line of text. The gap between them is made of spaces, because
+// codes that move the cursor within a line go wrong in Emacs, Wine and the vt100.
+func (r *renderer) gridWithTextBeside(b board, newTile location, lines []textRow) {
+	for n := range max(gridHeight, len(lines)) {
+		if n < gridHeight {
+			r.gridLine(n, b, newTile)
+		} else {
+			r.print(strings.Repeat(" ", gridWidth)) // the text is longer than the grid
+		}
+		if n < len(lines) && lines[n].text != "" {
+			r.print(gap)
+			r.textLines(lines[n:n+1], textIndent)
+		} else {
+			r.print(r.lineEnd)
+		}
+	}
+}
+
+// boxBorders holds the horizontal borders of the grid, from top to bottom.
+//
+// Some East Asian terminals draw each box-drawing character two columns wide. Every
+// line of the grid has exactly five such characters, so all the lines grow equally
+// and the cells stay aligned. That is why the borders use the ASCII hyphen: with "─"
+// they would grow more than the lines between them.
+var boxBorders = [...]string{
+	"┌-------┬-------┬-------┬-------┐",
+	"├-------┼-------┼-------┼-------┤",
+	"├-------┼-------┼-------┼-------┤",
+	"├-------┼-------┼-------┼-------┤",
+	"└-------┴-------┴-------┴-------┘",
+}
+
+// gridLine draws line n of the grid, counting from 0. Even lines are borders, and odd
+// lines hold the tiles. The tile at newTile is marked as the newest.
+func (r *renderer) gridLine(n int, b board, newTile location) {
+	row := n / 2
+	border, bar := boxBorders[row], "│"
+	if r.ascii {
+		border, bar = "+-------+-------+-------+-------+", "|"
+	}
+	if n%2 == 0 {
+		r.print(border)
+		return
+	}
+	for column, tile := range b[row] {
+		r.print(bar)
+		r.cell(tile, location{row, column} == newTile)
+	}
+	r.print(bar)
+}
+
+func (r *renderer) cell(tile int, isNew bool) {
+	const blankCell = "       "
+	number := strconv.Itoa(tile)
+	padding := blankCell[len(number):]
+	switch {
+	case tile == 0:
+		r.print(blankCell)
+	case r.colors == nil:
+		r.print(number, padding)
+	case isNew && r.colors.marksNewTile:
+		r.print(r.colors.code(tile), boldUnderlineOn, number, boldUnderlineOff, padding, resetColor)
+	default:
+		r.print(r.colors.code(tile), number, padding, resetColor)
+	}
+}
+
+// A textRow is one row of the text that goes with the grid, such as "Score: 8". In a
+// narrow window, a row can take several lines of the screen.
+type textRow struct {
+	text      string
+	highlight bool // draw the row in reverse video, if colour is on
+	mustShow  bool // keep the row visible even in a window that is too short for all the text
+}
+
+// row returns an ordinary row. It translates format, and fills in args as Sprintf does.
+func (s style) row(format phrase, args ...any) textRow {
+	return textRow{text: fmt.Sprintf(s.translate(format), args...)}
+}
+
+// screenText returns all the text of a full-screen frame, from top to bottom.
+func (s style) screenText(v view) []textRow {
+	rows := s.appendStatistics(make([]textRow, 0, 16), v.game) // with room for the other rows, which saves time on every key
+	rows = append(rows, textRow{text: s.translate(v.message()), highlight: true, mustShow: v.askingRestart || v.game.ended()}, s.points(v))
+	rows = s.appendNotices(rows, v)
+	rows = s.appendHelp(rows, v)
+	rows = s.appendRuleSetName(rows, v.game)
+	// Explain the score before the first move. Otherwise new players think that it
+	// is broken, because most merges do not change it.
+	if v.game.moves == 0 {
+		rows = append(rows, s.row(helpScore))
+	}
+	return rows
+}
+
+// appendStatistics appends the score, the number of moves and the number of empty
+// cells. As in the original, the score is the largest tile.
+func (s style) appendStatistics(rows []textRow, g *game) []textRow {
+	return append(rows, s.row(msgScore, g.board.largestTile()), s.row(msgMoves, g.moves), s.row(msgEmptyCells, g.board.emptyCells()))
+}
+
+// points returns the merge points, and the best score if saving is on.
+func (s style) points(v view) textRow {
+	if v.savingOn {
+		return s.row(msgPointsAndBest, v.game.points, v.bestScore)
+	}
+	return s.row(msgPoints, v.game.points)
+}
+
+// appendNotices appends the notices. A notice that a game is not saved comes first and
+// must stay visible, because the player could otherwise lose that game without knowing.
+func (s style) appendNotices(rows []textRow, v view) []textRow {
+	if v.saveErr != nil {
+		rows = append(rows, s.notice(msgNotSaved.with(causeOf(v.saveErr)), true))
+	}
+	if v.previousSaveErr != nil {
+		rows = append(rows, s.notice(msgPreviousNotSaved.with(causeOf(v.previousSaveErr)), true))
+	}
+	for _, notice := range v.notices {
+		rows = append(rows, s.notice(notice, false))
+	}
+	return rows
+}
+
+// notice returns the row for one notice. A notice can contain a file name, so any
+// character that could send a command to the terminal is replaced.
+func (s style) notice(text phrase, mustShow bool) textRow {
+	return textRow{text: printable(s.translate(text), s.ascii && s.language == english), mustShow: mustShow}
+}
+
+// appendHelp appends the key help. It lists only the keys that would do something now.
+func (s style) appendHelp(rows []textRow, v view) []textRow {
+	moveAndUndo := helpMoveAndUndo
+	switch {
+	case v.askingRestart:
+		return append(rows, s.row(helpAnswer))
+	case v.canUndoRestart:
+		moveAndUndo = helpUndoRestart
+	case v.game.ended():
+		moveAndUndo = helpUndo
+	case v.game.moves == 0:
+		moveAndUndo = helpMove
+	}
+	return s.appendBrowseHelp(append(rows, s.row(moveAndUndo), s.row(helpRestartAndQuit)), v)
+}
+
+// appendBrowseHelp appends the help for the C key, if the view has any.
+func (s style) appendBrowseHelp(rows []textRow, v view) []textRow {
+	if v.browseHelp == (phrase{}) {
+		return rows
+	}
+	return append(rows, s.row(v.browseHelp))
+}
+
+// appendRuleSetName appends the name of the game's rule set, unless that is the default.
+func (s style) appendRuleSetName(rows []textRow, g *game) []textRow {
+	if g.rules == originalRules {
+		return rows
+	}
+	return append(rows, s.row(msgRules, g.rules.name))
+}
+
+// These sizes are in columns and rows.
+const (
+	gridWidth, gridHeight = 33, 9
+	maxGridWidth          = gridWidth + 5 // when the five box-drawing characters of a line are double width
+
+	// minWidth and minHeight are the smallest window that holds the grid with the
+	// three rows of statistics below it.
+	minWidth, minHeight = gridWidth, gridHeight + 3
+
+	// roomyHeight is the height from which the text always goes below the grid. It
+	// leaves nine rows there, which hold the usual text and a notice.
+	roomyHeight = gridHeight + 9
+
+	// textIndent is the most columns that can be to the left of text that is beside
+	// the grid. minWidthBeside leaves that text as much room as it has below the grid.
+	textIndent     = maxGridWidth + len(gap)
+	minWidthBeside = textIndent + minWidth
+
+	// unlimited is used as the width or height when the output has no known limit.
+	unlimited = 1 << 30
+)
+
 // A windowSize is measured in columns and rows. Zero means that the size is
 // unknown.
 type windowSize struct{ width, height int }
 
 // shortAndWide reports whether the text goes beside the grid instead of below it.
-// That suits the terminal panel of an editor. A window of 18 rows or more has room
-// for the usual text below the grid.
+// That suits the terminal panel of an editor.
 func (w windowSize) shortAndWide() bool {
-	return gridHeight <= w.height && w.height < 18 && w.width >= textIndent+minWidth
+	return gridHeight <= w.height && w.height < roomyHeight && w.width >= minWidthBeside
 }
 
 // tooSmall reports whether the text fits neither below the grid nor beside it.
@@ -99,44 +306,62 @@ func (w windowSize) tooSmall() bool {
 	return !w.shortAndWide() && (0 < w.width && w.width < minWidth || 0 < w.height && w.height < minHeight)
 }
 
-// gridGlyphs holds the three kinds of horizontal border, and the bar between cells.
-type gridGlyphs struct{ top, middle, bottom, bar string }
-
-// Some East Asian terminals draw each box-drawing character two columns wide. Every
-// line of the grid has exactly five such characters, so all the lines grow equally
-// and the cells stay aligned. That is why the borders use the ASCII hyphen: with "─"
-// they would grow more than the lines between them.
-var (
-	boxGrid = gridGlyphs{
-		top:    "┌-------┬-------┬-------┬-------┐",
-		middle: "├-------┼-------┼-------┼-------┤",
-		bottom: "└-------┴-------┴-------┴-------┘",
-		bar:    "│",
+// fit turns rows into the lines that fit into width columns and height lines. First it
+// wraps each row that is too wide. Then, if there are too many lines, it drops lines
+// from the bottom, but never the first line of a row that must show. Like
+// slices.Delete, it overwrites the slice that it is given.
+func fit(rows []textRow, width, height int) []textRow {
+	for n := 0; n < len(rows); n++ {
+		head, rest := wrap(rows[n].text, width)
+		rows[n].text = head
+		if rest != "" {
+			rows = slices.Insert(rows, n+1, textRow{text: rest, highlight: rows[n].highlight})
+		}
 	}
-	asciiGrid = gridGlyphs{top: asciiBorder, middle: asciiBorder, bottom: asciiBorder, bar: "|"}
-)
+	for n := len(rows) - 1; n >= 0 && len(rows) > height; n-- {
+		if !rows[n].mustShow {
+			rows = slices.Delete(rows, n, n+1)
+		}
+	}
+	return rows
+}
 
-const (
-	asciiBorder  = "+-------+-------+-------+-------+"
-	blankCell    = "       "
-	maxGridWidth = gridWidth + 5 // when the five box-drawing characters are double width
-)
+// begin empties the buffer to start a new frame.
+func (r *renderer) begin(width int, lineEnd string) {
+	r.frame, r.width, r.lineEnd = r.frame[:0], width, lineEnd
+}
 
-// textIndent is the number of columns to the left of text that is beside the grid.
-// It leaves a gap even if the grid is maxGridWidth wide.
-const textIndent = 40
+// textLines draws lines of text, and ends each line. indent is the most columns that
+// have already been drawn to the left of the text.
+func (r *renderer) textLines(lines []textRow, indent int) {
+	for _, line := range lines {
+		lineEnd := r.prepareLine(indent + maxTextWidth(line.text))
+		if line.highlight && line.text != "" && r.colors != nil {
+			r.print(reverseVideo, line.text, resetColor, lineEnd)
+		} else {
+			r.print(line.text, lineEnd)
+		}
+	}
+}
 
-// These strings are used to draw text beside the grid.
-var (
-	toLeftEdge = cursorToColumn(0)
-	toText     = cursorToColumn(textIndent)
-	eraseGap   = cursorToColumn(gridWidth) + strings.Repeat(" ", textIndent-gridWidth) // blanks the columns between grid and text
-	belowGrid  = strings.Repeat(" ", gridWidth)                                        // takes the place of a grid line when the text is longer than the grid
-)
+// prepareLine arranges for the previous frame's text to be erased from a line that
+// will be at most columns wide. It returns what the caller must write to end the line.
+func (r *renderer) prepareLine(columns int) (lineEnd string) {
+	if columns < r.width {
+		return r.lineEnd
+	}
+	// The new text may reach the last column. The cursor then stays on the last
+	// character, and eraseLine would erase that character. So erase the old text
+	// first.
+	r.print(eraseLine)
+	return "\r\n"
+}
 
-// cursorToColumn returns the escape code that moves the cursor to a column of its
-// line, without erasing anything. The leftmost column is 0.
-func cursorToColumn(column int) string { return fmt.Sprintf("\x1b[%dG", column+1) }
+func (r *renderer) print(parts ...string) {
+	for _, part := range parts {
+		r.frame = append(r.frame, part...)
+	}
+}
 
 const (
 	resetColor       = "\x1b[m"
@@ -182,281 +407,42 @@ func (p *palette) code(tile int) string {
 	return p.codes[bits.TrailingZeros(uint(tile/2))%len(p.codes)]
 }
 
-// A renderer turns views into text for the terminal. It reuses one buffer, so the
-// bytes that a method returns are valid only until the next call.
-type renderer struct {
-	style
-	frame     []byte // the output so far
-	lineEnd   string // what to write at the end of a line
-	width     int    // the width of the window, in columns
-	linesLeft int    // lines of the window that are neither used nor reserved
-}
-
-// screenFrame returns a frame for full-screen mode, which draws v over the previous
-// frame.
-func (r *renderer) screenFrame(v view, window windowSize) []byte {
-	r.begin(window, eraseLine+"\r\n")
-	r.print(resetColor, cursorHome) // another program may have left a colour on
-	switch {
-	case window.tooSmall():
-		r.row(r.translate(msgTooSmall.with(minWidth, minHeight)))
-	case window.shortAndWide():
-		r.gridAndTextSideBySide(v, window)
-	default:
-		r.grid(v.game.board, v.game.newTile)
-		r.text(v)
-	}
-	if r.linesLeft == 0 {
-		return bytes.TrimSuffix(r.frame, []byte("\r\n")) // a line break on the last line would scroll the window
-	}
-	r.print(eraseScreen)
-	return r.frame
-}
-
-// gridAndTextSideBySide draws the grid on the left and the text on the right. It
-// draws the two parts separately, and then joins them line by line.
-func (r *renderer) gridAndTextSideBySide(v view, window windowSize) {
-	part := renderer{style: r.style, frame: make([]byte, 0, 1024)}
-	part.beginPlain()
-	part.grid(v.game.board, v.game.newTile)
-	grid := string(part.frame)
-	part.begin(windowSize{window.width - textIndent, window.height}, r.lineEnd)
-	part.text(v)
-	text := string(part.frame)
-
-	for grid != "" || text != "" {
-		var gridLine, textLine string
-		gridLine, grid, _ = strings.Cut(grid, "\n")
-		textLine, text, _ = strings.Cut(text, "\r\n")
-		// A grid with double-width characters covers part of the gap. So erase the
-		// gap before drawing the grid, or the grid's right edge would be erased.
-		r.print(eraseGap, toLeftEdge, cmp.Or(gridLine, belowGrid))
-		// Write the new text over the old. Erasing the old first would flicker.
-		r.print(toText, cmp.Or(textLine, eraseLine), "\r\n")
-		r.linesLeft--
-	}
-}
-
 // plainFrame returns a frame for plain mode. It always has 14 lines, and no codes
 // that move the cursor.
 func (r *renderer) plainFrame(v view) []byte {
-	r.beginPlain()
-	r.grid(v.game.board, nowhere)
-	r.statistics(v.game)
-	r.row(r.translate(v.message()))
-	r.points(v)
+	r.begin(unlimited, "\n")
+	r.gridWithTextBelow(v.game.board, nowhere, append(r.appendStatistics(nil, v.game), r.row(v.message()), r.points(v)))
 	return r.frame
 }
 
 // plainNotices returns the notices and the help line for the C key. They do not fit
 // into the 14 lines of a plain frame, so the caller prints them separately.
 func (r *renderer) plainNotices(v view) []byte {
-	r.beginPlain()
-	r.notices(v)
-	r.browseHelp(v)
+	return r.plainText(r.appendBrowseHelp(r.appendNotices(nil, v), v))
+}
+
+// plainText returns rows as lines of text, with no grid.
+func (r *renderer) plainText(rows []textRow) []byte {
+	r.begin(unlimited, "\n")
+	r.textLines(rows, 0)
 	return r.frame
 }
 
-// finalBoard returns the board and statistics to print when the program exits.
-func (r *renderer) finalBoard(v view) []byte {
-	r.beginPlain()
-	r.grid(v.game.board, nowhere)
-	r.statistics(v.game)
-	r.points(v)
-	return r.frame
-}
-
-// rulesAndSeed returns the lines that tell the player how to start the same game
-// again.
-func (r *renderer) rulesAndSeed(g *game) []byte {
-	r.beginPlain()
-	r.ruleSetName(g)
-	r.rowf(msgSeed, g.seed)
-	return r.frame
-}
-
-// grid draws the board, and marks the tile at newTile as the newest.
-func (r *renderer) grid(b board, newTile location) {
-	glyphs := boxGrid
-	if r.ascii {
-		glyphs = asciiGrid
-	}
-	border := glyphs.top
-	for row, tiles := range b {
-		r.line(maxGridWidth, "", border)
-		lineEnd := r.beginLine(maxGridWidth)
-		for column, tile := range tiles {
-			r.print(glyphs.bar)
-			r.cell(tile, location{row, column} == newTile)
-		}
-		r.print(glyphs.bar, lineEnd)
-		border = glyphs.middle
-	}
-	r.line(maxGridWidth, "", glyphs.bottom)
-}
-
-func (r *renderer) cell(tile int, isNew bool) {
-	if tile == 0 {
-		r.print(blankCell)
-		return
-	}
-	number := strconv.Itoa(tile)
-	padding := blankCell[len(number):]
-	switch {
-	case r.colors == nil:
-		r.print(number, padding)
-	case isNew && r.colors.marksNewTile:
-		r.print(r.colors.code(tile), boldUnderlineOn, number, boldUnderlineOff, padding, resetColor)
-	default:
-		r.print(r.colors.code(tile), number, padding, resetColor)
-	}
-}
-
-// text draws all of a full-screen frame except the grid.
-func (r *renderer) text(v view) {
-	r.linesLeft -= v.reservedLines()
-	r.statistics(v.game)
-	r.highlightedMessage(v)
-	r.points(v)
-	r.notices(v)
-	r.help(v)
-	r.ruleSetName(v.game)
-	// Explain the score before the first move. Otherwise new players think that it
-	// is broken, because most merges do not change it.
-	if v.game.moves == 0 {
-		r.row(r.translate(helpScore))
-	}
-}
-
-// statistics draws the score, the number of moves and the number of empty cells. As
-// in the original, the score is the largest tile.
-func (r *renderer) statistics(g *game) {
-	r.rowf(msgScore, g.board.largestTile())
-	r.rowf(msgMoves, g.moves)
-	r.rowf(msgEmptyCells, g.board.emptyCells())
-}
-
-// highlightedMessage draws the view's message, in reverse video if colour is on. If
-// there is no message, it draws an empty row.
-func (r *renderer) highlightedMessage(v view) {
-	text, color := r.translate(v.message()), ""
-	if text != "" && r.colors != nil {
-		color = reverseVideo
-	}
-	if v.messageMustShow() {
-		r.linesLeft++ // use the line that was reserved for the message
-	}
-	r.coloredRow(color, text)
-}
-
-// points draws the merge points, and the best score if saving is on.
-func (r *renderer) points(v view) {
-	if v.savingOn {
-		r.rowf(msgPointsAndBest, v.game.points, v.bestScore)
+// finalBoard returns the board, statistics, rule set and seed to print when the
+// program exits. In a short, wide window the text goes beside the grid, so that the
+// grid does not scroll out of view.
+func (r *renderer) finalBoard(v view, window windowSize) []byte {
+	r.begin(unlimited, "\n")
+	rows := slices.Concat(r.appendStatistics(nil, v.game), []textRow{r.points(v)}, r.rulesAndSeed(v.game))
+	if window.shortAndWide() {
+		r.gridWithTextBeside(v.game.board, nowhere, fit(rows, window.width-textIndent, unlimited))
 	} else {
-		r.rowf(msgPoints, v.game.points)
+		r.gridWithTextBelow(v.game.board, nowhere, rows)
 	}
+	return r.frame
 }
 
-func (r *renderer) notices(v view) {
-	asciiOnly := r.ascii && r.language == english
-	if v.saveErr != nil {
-		r.linesLeft++ // use the line that was reserved for "Not saved"
-		r.row(printable(r.translate(msgNotSaved.with(causeOf(v.saveErr))), asciiOnly))
-	}
-	for _, notice := range v.notices {
-		r.row(printable(r.translate(notice), asciiOnly))
-	}
-}
-
-// help draws the key help. It lists only the keys that would do something now.
-func (r *renderer) help(v view) {
-	switch {
-	case v.askingRestart:
-		r.row(r.translate(helpAnswer))
-		return
-	case v.canUndoRestart:
-		r.row(r.translate(helpUndoRestart))
-	case v.game.ended():
-		r.row(r.translate(helpUndo))
-	case v.game.moves == 0:
-		r.row(r.translate(helpMove))
-	default:
-		r.row(r.translate(helpMoveAndUndo))
-	}
-	r.row(r.translate(helpRestartAndQuit))
-	r.browseHelp(v)
-}
-
-func (r *renderer) browseHelp(v view) {
-	if v.browseHelp != (phrase{}) {
-		r.row(r.translate(v.browseHelp))
-	}
-}
-
-func (r *renderer) ruleSetName(g *game) {
-	if g.rules != originalRules {
-		r.rowf(msgRules, g.rules.name)
-	}
-}
-
-// begin empties the buffer to start a new frame.
-func (r *renderer) begin(window windowSize, lineEnd string) {
-	r.frame, r.lineEnd = r.frame[:0], lineEnd
-	r.width, r.linesLeft = cmp.Or(window.width, unlimited), cmp.Or(window.height, unlimited)
-}
-
-func (r *renderer) beginPlain() { r.begin(windowSize{}, "\n") }
-
-func (r *renderer) row(text string) { r.coloredRow("", text) }
-
-func (r *renderer) rowf(format phrase, args ...any) { r.row(fmt.Sprintf(r.translate(format), args...)) }
-
-// coloredRow draws one row of text, wrapping it if the window is too narrow. Any
-// part that falls below the bottom of the window is dropped.
-func (r *renderer) coloredRow(color, text string) {
-	for r.linesLeft > 0 {
-		head, rest := wrap(text, r.width)
-		r.line(maxTextWidth(head), color, head)
-		if rest == "" {
-			return
-		}
-		text = rest
-	}
-}
-
-// line draws text on a single line. columns is the greatest width that the text can
-// have on the screen.
-func (r *renderer) line(columns int, color, text string) {
-	lineEnd := r.beginLine(columns)
-	r.printColored(color, text)
-	r.print(lineEnd)
-}
-
-// beginLine starts a line of text that is at most columns wide, and returns what
-// the caller must write after the text.
-func (r *renderer) beginLine(columns int) (lineEnd string) {
-	r.linesLeft--
-	if columns < r.width {
-		return r.lineEnd
-	}
-	// The text may reach the last column. The cursor then stays on the last
-	// character, and eraseLine would erase that character. So erase the old line
-	// first.
-	r.print(eraseLine)
-	return "\r\n"
-}
-
-func (r *renderer) printColored(color, text string) {
-	if color == "" {
-		r.print(text)
-	} else {
-		r.print(color, text, resetColor)
-	}
-}
-
-func (r *renderer) print(parts ...string) {
-	for _, part := range parts {
-		r.frame = append(r.frame, part...)
-	}
+// rulesAndSeed returns the rows that tell the player how to start the same game again.
+func (s style) rulesAndSeed(g *game) []textRow {
+	return append(s.appendRuleSetName(nil, g), s.row(msgSeed, g.seed))
 }

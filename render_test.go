@@ -67,13 +67,13 @@ func TestScreen(t *testing.T) {
 	}
 }
 
-const exampleSideBySide = `┌-------┬-------┬-------┬-------┐       Score: 8
-│2      │       │8      │8      │       Moves: 10
-├-------┼-------┼-------┼-------┤       Empty cells: 11
+const exampleSideBySide = `┌-------┬-------┬-------┬-------┐  Score: 8
+│2      │       │8      │8      │  Moves: 10
+├-------┼-------┼-------┼-------┤  Empty cells: 11
 │       │       │       │4      │
-├-------┼-------┼-------┼-------┤       Merge points: 36 (best 5120)
-│       │2      │       │       │       Arrows move   U undo
-├-------┼-------┼-------┼-------┤       R restart     Esc quit
+├-------┼-------┼-------┼-------┤  Merge points: 36 (best 5120)
+│       │2      │       │       │  Arrows move   U undo
+├-------┼-------┼-------┼-------┤  R restart     Esc quit
 │       │       │       │       │
 └-------┴-------┴-------┴-------┘`
 
@@ -115,12 +115,21 @@ func TestTextBesideTheGridIsTheUsualText(t *testing.T) {
 			for _, width := range []int{73, 74, 75, 100} {
 				for height := 9; height <= 17; height++ {
 					usual := strings.SplitN(shown(t, s, v, windowSize{width - 40, height + 9}), "\n", 10)
-					wantGrid, wantText := strings.Join(usual[:9], "\n"), usual[9]
+					grid, want := usual[:9], strings.Split(usual[9], "\n")
+					for len(want) < len(grid) {
+						want = append(want, "")
+					}
+					for n, text := range want {
+						left := strings.Repeat(" ", 33)
+						if n < len(grid) {
+							left = grid[n]
+						}
+						want[n] = strings.TrimRight(left+"  "+text, " ")
+					}
 					for _, wideBoxes := range []bool{false, true} {
 						e := &emulator{size: windowSize{width, height}, wideBoxes: wideBoxes}
-						screen := shownOn(t, e, s, v)
-						if e.columns(0, 40) != wantGrid || e.columns(40, width) != wantText {
-							t.Fatalf("%s at %v, wideBoxes %v:\n%s\nwant this grid and text:\n%s\n%s", name, e.size, wideBoxes, screen, wantGrid, wantText)
+						if got, want := shownOn(t, e, s, v), strings.Join(want, "\n"); got != want {
+							t.Fatalf("%s at %v, wideBoxes %v:\n%s\nwant:\n%s", name, e.size, wideBoxes, got, want)
 						}
 					}
 				}
@@ -129,16 +138,57 @@ func TestTextBesideTheGridIsTheUsualText(t *testing.T) {
 	}
 }
 
+// Each line must be written from left to right. Emacs's terminal and the vt100 get
+// the code that moves to a column wrong, and Wine garbles a line that has a carriage
+// return inside it.
+func TestCursorNeverMovesWithinALine(t *testing.T) {
+	allowed := regexp.MustCompile(`\r\n|\x1b\[[0-9;]*[mKJ]`) // line breaks, colours and erasing
+	r := renderer{style: style{colors: fullPalette}}
+	v := view{game: gameOn(webRules, largeTiles), saveErr: errors.New(strings.Repeat("a long cause ", 9))}
+	for _, size := range []windowSize{{80, 24}, {33, 12}, {100, 12}, {73, 9}, {73, 17}, {20, 5}} {
+		frame := strings.Replace(string(r.screenFrame(v, size)), "\x1b[H", "", 1)
+		checkLacks(t, allowed.ReplaceAllString(frame+string(r.finalBoard(v, size)), ""), "\x1b", "\r", "\b", "\t")
+	}
+}
+
+func TestFinalBoardInAShortWideWindow(t *testing.T) {
+	const want = `┌-------┬-------┬-------┬-------┐  Score: 8
+│2      │       │8      │8      │  Moves: 10
+├-------┼-------┼-------┼-------┤  Empty cells: 11
+│       │       │       │4      │  Merge points: 36 (best 5120)
+├-------┼-------┼-------┼-------┤  Rules: web
+│       │2      │       │       │  Seed: 42
+├-------┼-------┼-------┼-------┤
+│       │       │       │       │
+└-------┴-------┴-------┴-------┘
+`
+	const below = exampleGrid + "Score: 8\nMoves: 10\nEmpty cells: 11\nMerge points: 36 (best 5120)\nRules: web\nSeed: 42\n"
+	var r renderer
+	v := exampleView()
+	v.game.rules, v.game.seed = webRules, 42
+	for size, want := range map[windowSize]string{
+		{73, 9}: want, {100, 12}: want, {73, 17}: want,
+		{72, 12}: below, {73, 18}: below, {120, 8}: below, {20, 5}: below, {}: below,
+	} {
+		if got := string(r.finalBoard(v, size)); got != want {
+			t.Errorf("at %v the final board is:\n%s\nwant:\n%s", size, got, want)
+		}
+	}
+
+	v.game.points, v.bestScore = 3932100, 3932100 // this row must wrap within its 33 columns
+	checkHas(t, string(r.finalBoard(v, windowSize{73, 9})), "│  Merge points: 3932100 (best\n", "┤  3932100)\n")
+}
+
 // A terminal may update its window at any point in a frame. So when the same frame is
 // drawn again, the text must stay as it is after every byte.
 func TestTextBesideTheGridDoesNotFlicker(t *testing.T) {
 	for _, wideBoxes := range []bool{false, true} {
 		e := &emulator{size: windowSize{100, 12}, wideBoxes: wideBoxes}
 		shownOn(t, e, style{}, exampleView())
-		want, frame := e.columns(40, 100), frameOf(style{}, exampleView(), e.size)
+		want, frame := e.columns(35, 100), frameOf(style{}, exampleView(), e.size)
 		for i := range len(frame) {
 			e.write(frame[i : i+1])
-			if got := e.columns(40, 100); got != want {
+			if got := e.columns(35, 100); got != want {
 				t.Fatalf("with wideBoxes %v, after %q the text is:\n%s\nwant:\n%s", wideBoxes, frame[:i+1], got, want)
 			}
 		}
@@ -222,9 +272,12 @@ func TestNewTileIsBoldAndUnderlined(t *testing.T) {
 				r := renderer{style: style{colors: fullPalette}}
 				checkEqual(t, fmt.Sprint(markedTiles(string(r.screenFrame(v, windowSize{80, 24})))), want)
 				checkEqual(t, fmt.Sprint(markedTiles(string(r.screenFrame(v, windowSize{100, 12})))), want)
-				unmarked := string(r.plainFrame(v)) + string(r.finalBoard(v)) +
-					frameOf(style{colors: basicPalette}, v, windowSize{}) + frameOf(style{}, v, windowSize{})
-				checkLacks(t, unmarked, "\x1b[1;4m", "\x1b[m ")
+				for _, unmarked := range []string{
+					string(r.plainFrame(v)), string(r.finalBoard(v, windowSize{80, 24})), string(r.finalBoard(v, windowSize{100, 12})),
+					frameOf(style{colors: basicPalette}, v, windowSize{}), frameOf(style{}, v, windowSize{}),
+				} {
+					checkLacks(t, unmarked, "\x1b[1;4m", "\x1b[m ")
+				}
 				checkEqual(t, shown(t, style{colors: fullPalette}, v, windowSize{}), shown(t, style{}, v, windowSize{}))
 			}
 			wanted := []string{"[]"} // wanted[n] is the marked cell after n moves
@@ -265,7 +318,9 @@ func TestScoreIsExplainedUntilTheFirstMove(t *testing.T) {
 				t.Errorf("at %v the last row is not %q:\n%s", size, hint, screen)
 			}
 		}
-		checkLacks(t, string(r.plainFrame(v))+string(r.plainNotices(v))+string(r.finalBoard(v)), hint)
+		checkLacks(t, string(r.plainFrame(v)), hint)
+		checkLacks(t, string(r.plainNotices(v)), hint)
+		checkLacks(t, string(r.finalBoard(v, windowSize{80, 24})), hint)
 		play(t, v.game, "w")
 		checkLacks(t, shown(t, r.style, v, windowSize{80, 24}), hint)
 	}
@@ -303,9 +358,12 @@ func TestEveryWindowSize(t *testing.T) {
 					checkHas(t, screens[2], exampleGrid, "Discard this game?", "Not saved: no space left")
 					checkHas(t, screens[3], "游戏结束,按Q键退出", "未保存：no space left")
 					checkHas(t, screens[4], "放弃本局", "未保存：no space left")
-				} else if width >= 29 || width >= 17 && height > 1 {
-					checkEqual(t, strings.ReplaceAll(screens[0], "\n", " "), "Window too small: needs 33x12")
-					checkEqual(t, strings.ReplaceAll(screens[3], "\n", " "), "窗口太小：需要 33x12")
+				} else if width >= 37 || width >= 20 && height > 1 || width >= 17 && height > 2 {
+					checkEqual(t, strings.ReplaceAll(screens[0], "\n", " "), "Window too small: needs 33x12 or 73x9")
+					checkEqual(t, strings.ReplaceAll(screens[3], "\n", " "), "窗口太小：需要 33x12 或 73x9")
+				} else if width >= 29 || width >= 17 && height > 1 { // there is room for the first size only
+					checkHas(t, strings.ReplaceAll(screens[0], "\n", " "), "Window too small: needs 33x12")
+					checkEqual(t, strings.ReplaceAll(screens[3], "\n", " "), "窗口太小：需要 33x12 或 73x9")
 				}
 			})
 		}
@@ -351,7 +409,7 @@ func TestChineseNoticesWithTheASCIIGrid(t *testing.T) {
 func TestNoticesFitTheGrid(t *testing.T) {
 	for _, notice := range []phrase{
 		msgNewGame, msgStartedFrom, msgNoOtherSave, msgNoUnfinished,
-		helpNext, helpUndoRestart, helpScore, msgTooSmall.with(33, 12), msgSeed.with(uint64(math.MaxUint64)),
+		helpNext, helpUndoRestart, helpScore, msgSeed.with(uint64(math.MaxUint64)),
 	} {
 		checkLacks(t, notice[chinese], notice[english])
 		for _, text := range notice {

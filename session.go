@@ -66,6 +66,9 @@ func (s *session) view() view {
 	if s.store != nil {
 		v.savingOn, v.bestScore = true, s.store.bestScore(s.game)
 	}
+	if v.canUndoRestart {
+		v.previousSaveErr = s.beforeRestart.saveErr
+	}
 	return v
 }
 
@@ -114,9 +117,6 @@ func (s *session) restart() {
 	if len(s.game.log) > 0 || s.beforeRestart == nil {
 		previous := s.openGame
 		s.beforeRestart = &previous
-	}
-	if s.beforeRestart.saveErr != nil {
-		s.notices = []phrase{msgPreviousNotSaved.with(causeOf(s.beforeRestart.saveErr))}
 	}
 	s.switchTo(openGame{game: newGame(cmp.Or(s.rulesFlag, s.game.rules), rand.Uint64())})
 }
@@ -187,7 +187,7 @@ func (s *session) closeGame() {
 // quit closes the current game and returns the view to print on exit, which says
 // whether the game was saved.
 func (s *session) quit() view {
-	s.notices = nil
+	s.beforeRestart, s.notices = nil, nil
 	if s.shouldSave() {
 		s.closeGame()
 		s.store.saveBestScores(s.game)

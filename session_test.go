@@ -500,6 +500,34 @@ func TestRestartSaysThatTheGameWasNotSaved(t *testing.T) {
 	}
 }
 
+func TestWarningAboutThePreviousGameShowsInEveryWindow(t *testing.T) {
+	f := newFolder(t)
+	f.must(os.WriteFile(f.path, nil, 0o600))
+	s := f.open(7)
+	s.press("wasdry")
+	for _, width := range []int{33, 40, 60, 72, 73, 100} {
+		for height := 9; height <= 20; height++ {
+			if height >= 12 || width >= 73 {
+				size := windowSize{width, height}
+				checkHas(t, shown(t, style{}, s.screen, size), "The previous game was not saved:")
+				checkHas(t, shown(t, style{language: chinese}, s.screen, size), "上一局未保存：")
+			}
+		}
+	}
+}
+
+func TestWarningAboutThePreviousGameLastsWhileUCanBringItBack(t *testing.T) {
+	for keys, warned := range map[string]bool{"c": true, "r": true, "wasd": false, "u": false} {
+		t.Run(keys, func(t *testing.T) {
+			f := newFolder(t)
+			f.must(os.WriteFile(f.path, nil, 0o600))
+			s := f.open(7)
+			checkHasIf(t, warned, s.press("wasdry"+keys), "The previous game was not saved")
+			checkEqual(t, s.quit().previousSaveErr, nil)
+		})
+	}
+}
+
 func TestRestartTriesOnceMoreToSave(t *testing.T) {
 	f := newFolder(t)
 	s := f.open(42)

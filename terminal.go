@@ -169,10 +169,9 @@ func (t *terminal) scheduleForcedExit() {
 func (t *terminal) printFinalBoard(v view) {
 	t.restore()
 	if t.fullScreen {
-		t.write(os.Stdout, t.renderer.finalBoard(v))
-		t.write(os.Stdout, t.renderer.rulesAndSeed(v.game))
+		t.write(os.Stdout, t.renderer.finalBoard(v, t.window))
 	} else if t.interactive {
-		t.write(os.Stderr, t.renderer.rulesAndSeed(v.game)) // in plain mode, stdout carries only frames
+		t.write(os.Stderr, t.renderer.plainText(t.renderer.rulesAndSeed(v.game))) // in plain mode, stdout carries only frames
 	}
 	t.write(os.Stderr, t.renderer.plainNotices(v))
 }

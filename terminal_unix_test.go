@@ -429,15 +429,23 @@ func TestResize(t *testing.T) {
 
 func TestResizeBetweenTheLayouts(t *testing.T) {
 	c := newTTY(t, windowSize{100, 9}).start(command(t, "go2048", "-seed", "42")).ready()
-	c.send("w").expect("│       Moves: 1\n", "┤       R restart     Esc quit\n")
+	c.send("w").expect("│  Moves: 1\n", "┤  R restart     Esc quit\n")
 	c.resize(windowSize{100, 24})
 	c.expect("┘\nScore: 2\nMoves: 1\n").send("a").expect("\nMoves: 2\n", "\nR restart     Esc quit\n")
 	checkEqual(t, c.screen.columns(33, 100), "")
 	c.resize(windowSize{100, 17})
-	c.send("s").expect("│       Moves: 3\n")
+	c.send("s").expect("│  Moves: 3\n")
 	c.readUntil("the old text to be erased", func() bool { return strings.HasSuffix(c.screen.text(), "┘") })
 	checkEqual(t, fmt.Sprint(c.screen.faults), "[]")
-	checkHas(t, c.send("q").finish(0), "┘\nScore: ", "\nMoves: 3\n") // the board printed on exit has its text below it
+	c.resize(windowSize{100, 24})
+	checkHas(t, c.expect("┘\nScore: ").send("q").finish(0), "┘\nScore: ", "\nMoves: 3\n") // the last size decides the layout on exit
+}
+
+func TestQuittingKeepsTheBoardInAShortWindow(t *testing.T) {
+	c := newTTY(t, windowSize{100, 12}).start(command(t, "go2048", "-seed", "42")).ready()
+	screen := c.send("wasq").finish(0)
+	checkHas(t, screen, "┐  Score: ", "│  Moves: 3\n", "┤  Seed: 42\n", "┘\nGame saved")
+	checkEqual(t, fmt.Sprint(c.screen.faults), "[]") // scrolling would be a fault
 }
 
 // A program gets no SIGWINCH from a terminal that is not its controlling terminal.
@@ -447,7 +455,7 @@ func TestResizeWithNoSignal(t *testing.T) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	c := newTTY(t, windowSize{80, 24}).start(cmd).ready()
 	c.resize(windowSize{30, 5})
-	c.send("w").expect("Window too small: needs 33x12")
+	c.send("w").expect("Window too small: needs 33x12\nor 73x9")
 	c.resize(windowSize{80, 24})
 	c.send("w").expect("Moves: 0\n") // this key is ignored, because the board was still hidden
 	checkHas(t, c.send("wq").finish(0), "Moves: 1\n")

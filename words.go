@@ -53,7 +53,7 @@ var (
 	msgPoints           = phrase{"Merge points: %d", "合并得分：%d"}
 	msgPointsAndBest    = phrase{"Merge points: %d (best %d)", "合并得分：%d（最高 %d）"}
 	msgRules            = phrase{"Rules: %s", "规则：%s"}
-	msgTooSmall         = phrase{"Window too small: needs %dx%d", "窗口太小：需要 %dx%d"}
+	msgTooSmall         = phrase{"Window too small: needs %dx%d or %dx%d", "窗口太小：需要 %dx%d 或 %dx%d"}
 	msgNotSaved         = phrase{"Not saved: %s", "未保存：%s"}
 	msgPreviousNotSaved = phrase{"The previous game was not saved: %s", "上一局未保存：%s"}
 	msgSeed             = phrase{"Seed: %d", "种子：%d"}
