@@ -1,9 +1,13 @@
 package main
 
-// This file turns the state of the game into a frame. screenFrame, near the top, does
-// that in three steps: screenText says what the text is, fit makes that text fit the
-// window, and gridWithTextBelow or gridWithTextBeside appends the grid and the text to
-// one buffer. The colours and the output for plain mode are at the end.
+// This file turns the state of the game into a frame. screenFrame does that in three
+// steps:
+//
+//   - appendScreenText lists the rows of text, such as "Score: 8".
+//   - fit wraps those rows, and drops what the window has no room for.
+//   - gridWithTextBelow or gridWithTextBeside writes the grid and the text to a buffer.
+//
+// The colours, and the output for plain mode and for quitting, are at the end.
 
 import (
 	"bytes"
@@ -12,7 +16,6 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // These clear-screen codes let a new frame be drawn over the old one. The cursor
@@ -77,14 +80,15 @@ type renderer struct {
 func (r *renderer) screenFrame(v view, window windowSize) []byte {
 	width, height := cmp.Or(window.width, unlimited), cmp.Or(window.height, unlimited)
 	r.begin(width, eraseLine+"\r\n")
-	r.print(resetColor, cursorHome) // another program may have left a colour on
+	r.print(resetColor, cursorHome)                       // another program may have left a colour on
+	rows := r.appendScreenText(make([]textRow, 0, 16), v) // a slice of constant capacity stays on the stack, which is faster
 	switch {
 	case window.shortAndWide():
-		r.gridWithTextBeside(v.game.board, v.game.newTile, fit(r.screenText(v), width-textIndent, height))
+		r.gridWithTextBeside(v.game.board, v.game.newTile, fit(rows, width-textIndent, height))
 	case window.tooSmall():
 		r.textLines(fit([]textRow{r.row(msgTooSmall, minWidth, minHeight, minWidthBeside, gridHeight)}, width, height), 0)
 	default:
-		r.gridWithTextBelow(v.game.board, v.game.newTile, fit(r.screenText(v), width, height-gridHeight))
+		r.gridWithTextBelow(v.game.board, v.game.newTile, fit(rows, width, height-gridHeight))
 	}
 	if bytes.Count(r.frame, []byte("\n")) == height {
 		return bytes.TrimSuffix(r.frame, []byte("\r\n")) // a line break on the window's last line would scroll it
@@ -114,7 +118,7 @@ func (r *renderer) gridWithTextBeside(b board, newTile location, lines []textRow
 		if n < gridHeight {
 			r.gridLine(n, b, newTile)
 		} else {
-			r.print(strings.Repeat(" ", gridWidth)) // the text is longer than the grid
+			r.print(fmt.Sprintf("%*s", gridWidth, "")) // the text is longer than the grid, so put spaces in its place
 		}
 		if n < len(lines) && lines[n].text != "" {
 			r.print(gap)
@@ -187,9 +191,9 @@ func (s style) row(format phrase, args ...any) textRow {
 	return textRow{text: fmt.Sprintf(s.translate(format), args...)}
 }
 
-// screenText returns all the text of a full-screen frame, from top to bottom.
-func (s style) screenText(v view) []textRow {
-	rows := s.appendStatistics(make([]textRow, 0, 16), v.game) // with room for the other rows, which saves time on every key
+// appendScreenText appends all the text of a full-screen frame, from top to bottom.
+func (s style) appendScreenText(rows []textRow, v view) []textRow {
+	rows = s.appendStatistics(rows, v.game)
 	rows = append(rows, textRow{text: s.translate(v.message()), highlight: true, mustShow: v.askingRestart || v.game.ended()}, s.points(v))
 	rows = s.appendNotices(rows, v)
 	rows = s.appendHelp(rows, v)
