@@ -15,29 +15,33 @@
 //
 // # Reading the source
 //
-// A key press passes through five files, in this order:
+// At the start, openTerminal (terminal.go) puts stdin into raw mode. When the player then
+// presses Up, the terminal sends the arrow escape sequence ESC [ A. These functions
+// handle it, in this order:
 //
-//   - terminal.go puts stdin into raw mode and reads bytes from it.
-//   - keys.go decodes the bytes, such as arrow escape sequences, into keys.
-//   - main.go has the loop that says what each key does.
-//   - board.go plays a move on a fixed [4][4]int array, and compares the result
-//     with a backup copy to decide whether to spawn a tile.
-//   - render.go redraws the box-drawing grid with clear-screen codes.
-//
-// Some keys never reach the loop, because terminal.go holds them back. It ignores R
-// and C for a second after stray text, which is a printable character that is not a
-// game key. In a window that is too small for the board, it ignores every key except
-// those that quit or suspend.
+//  1. Read. The function loop, in this file, calls terminal.nextKey (terminal.go). That
+//     calls step, which calls waitForEvent, which gets the three bytes from
+//     listener.wait and waitOn (terminal_unix.go).
+//  2. Decode. decoder.decode (keys.go) gives each byte to feed. ESC goes on to
+//     feedFirst, [ to feedAfterEsc, and A to feedSequence, endCSI and sequenceKey. The
+//     result is keyUp, which nextKey returns to loop.
+//  3. Move. loop calls session.move (session.go), which calls game.move (board.go). That
+//     slides the tiles of the fixed [4][4]int array with board.slide, and compares the
+//     array with a backup copy. If they differ, spawn adds a tile.
+//  4. Save. If the board changed, session.move calls afterChange, which calls save.
+//     gameFile.saveIn (save.go) then adds the move to the game's file.
+//  5. Redraw. loop calls terminal.draw, which, despite its name, only records what to
+//     show. The frame is written in the next call of nextKey, before it waits: step
+//     has renderer.screenFrame (render.go) build the box-drawing grid with clear-screen
+//     codes, and passes the result to terminal.write.
 //
 // You can skip the other files on a first reading:
 //
 //   - keyprotocols.go decodes rarer forms of keys, such as Windows key events.
-//   - session.go saves and restarts the current game, and switches between games.
 //   - store.go lists the saved games and keeps the best scores.
-//   - save.go reads and writes the file of one game.
 //   - flags.go reads the command line and the environment.
 //   - words.go has the text on the screen, in English and Chinese.
-//   - terminal_unix.go and terminal_windows.go have what differs between systems.
+//   - terminal_windows.go takes the place of terminal_unix.go on Windows.
 //
 // # Terms
 //

@@ -279,7 +279,9 @@ func formatSave(g *game) string {
 
 // parseSave rebuilds a game by replaying the text of its file. It accepts harmless
 // changes that editors and power cuts make, such as extra white space or NUL bytes
-// at the end. Any other damage is an error.
+// at the end. It returns an error if the header is wrong or a move cannot be played.
+// It cannot detect all damage: a file that is cut off within its moves opens as a
+// shorter game.
 func parseSave(text string) (*game, error) {
 	text = strings.ToLower(strings.TrimRightFunc(strings.TrimPrefix(text, "\uFEFF"), isPadding))
 	var program, kind, number, name1, value1, name2, value2, moves string

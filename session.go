@@ -89,9 +89,7 @@ func (s *session) move(edge direction) {
 func (s *session) undo() {
 	if s.canUndoRestart() {
 		s.undoRestart()
-		return
-	}
-	if s.game.undo() {
+	} else if s.game.undo() {
 		s.afterChange()
 	}
 }
@@ -102,6 +100,21 @@ func (s *session) undo() {
 func (s *session) afterChange() {
 	s.saveOnClose, s.beforeRestart, s.notices = true, nil, nil
 	s.save()
+}
+
+// shouldSave reports whether the current game belongs in a file: saving is on, and
+// at least one move has been made.
+func (s *session) shouldSave() bool { return s.store != nil && len(s.game.log) > 0 }
+
+// save writes the current game to the save folder, or archives it if it has ended.
+func (s *session) save() {
+	switch {
+	case !s.shouldSave():
+	case s.game.ended():
+		s.archive()
+	default:
+		s.saveErr = s.file.saveIn(s.store.dir, s.game)
+	}
 }
 
 // restart archives the current game and starts a new one. The new game has the same
@@ -132,21 +145,6 @@ func (s *session) undoRestart() {
 	s.switchTo(*s.beforeRestart)
 	s.beforeRestart, s.notices = nil, nil
 	s.save()
-}
-
-// shouldSave reports whether the current game belongs in a file: saving is on, and
-// at least one move has been made.
-func (s *session) shouldSave() bool { return s.store != nil && len(s.game.log) > 0 }
-
-// save writes the current game to the save folder, or archives it if it has ended.
-func (s *session) save() {
-	switch {
-	case !s.shouldSave():
-	case s.game.ended():
-		s.archive()
-	default:
-		s.saveErr = s.file.saveIn(s.store.dir, s.game)
-	}
 }
 
 // archive moves the current game to the "old" subfolder, which holds ended and

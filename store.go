@@ -119,8 +119,11 @@ func isGameName(name string) bool {
 }
 
 // continuedElsewhere reports whether another go2048 process has loaded g and then
-// played or discarded it. That is so if g's file f is gone or changed, and a newer
-// file holds all of g's moves.
+// played or discarded it. That is so if all of these are true:
+//
+//   - This process has no unsaved moves: g's file f held all of them.
+//   - That file has since gone or changed.
+//   - Another file, which is at least as recent, holds all of g's moves.
 func (s *store) continuedElsewhere(g *game, f *gameFile) bool {
 	if f.savedLetters != len(g.log) || f.unchanged() {
 		return false

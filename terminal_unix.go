@@ -14,15 +14,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	hasJobControl = true
-	rawModeAdvice = ""
-)
-
-// errInvalidCall is one of the errors that File.Sync gives if the file system does
-// not support it.
-const errInvalidCall = unix.EINVAL
-
 // A listener waits for stdin and for signals with a single select call. It has no
 // goroutine reading stdin, so it cannot take keys meant for the shell while the
 // game is suspended.
@@ -93,6 +84,11 @@ func (l *listener) waitOn(limit time.Duration, files ...int) event {
 	return event{input: l.buffer[:n], err: err}
 }
 
+// Rare cases
+//
+// The rest of this file handles signals, Ctrl-Z and background jobs. It ends with the
+// smaller things that differ from Windows.
+
 func (l *listener) readSignal() event {
 	var number [1]byte
 	unix.Read(l.signals, number[:])
@@ -146,6 +142,15 @@ func (l *listener) awaitForeground() (err error) {
 	}
 	return err
 }
+
+const (
+	hasJobControl = true
+	rawModeAdvice = ""
+)
+
+// errInvalidCall is one of the errors that File.Sync gives if the file system does
+// not support it.
+const errInvalidCall = unix.EINVAL
 
 // setUpConsole does nothing on Unix, where terminals support escape codes without
 // any set-up.
