@@ -441,6 +441,48 @@ func TestCWithNothingElseToShow(t *testing.T) {
 	f.old().checkSavedMoves()
 }
 
+func TestEachCReplacesTheNoticesAndNamesSkippedFiles(t *testing.T) {
+	f := newFolder(t)
+	for hoursAgo, text := range []string{"damaged", sevenMoveSave, "damaged", sevenMoveSave, "damaged"} {
+		f.put(fmt.Sprint(hoursAgo+1, ".game"), text, hoursAgo)
+	}
+	s := f.open(42)
+	for _, step := range []struct{ keys, label, skipped string }{
+		{"c", "Saved game 2 of 5", "Skipped 1.game"},
+		{"c", "Saved game 4 of 5", "Skipped 3.game"},
+		{"c", "New game", "Skipped 5.game"},
+		{"c", "Saved game 2 of 5", "Skipped 1.game"},
+		{"ccwccc", "The game you started from", "Skipped 5.game"},
+	} {
+		screen := s.press(step.keys)
+		checkHas(t, screen, step.label, step.skipped)
+		checkEqual(t, strings.Count(screen, "Skipped"), 1)
+		checkHasIf(t, step.label == "New game", screen, "New game")
+	}
+}
+
+func TestCIsNotOfferedAfterItFoundNothing(t *testing.T) {
+	for keys, notice := range map[string]string{"c": "No saved game", "wc": "No other saved game"} {
+		t.Run(keys, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("a.game", "damaged", 1)
+			s := f.open(42)
+			checkHas(t, s.press(""), "C continue")
+			screen := s.press(keys)
+			checkHas(t, screen, notice, "Skipped a.game")
+			checkLacks(t, screen, "C continue")
+		})
+	}
+}
+
+func TestCIsOfferedOnReturningToTheNewGame(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", sevenMoveSave, 1)
+	// R, Y and U discard the only saved game and bring it back. At that moment no other
+	// game is saved, but there is one again when C returns to the new game.
+	checkHas(t, f.open(42).press("cryuc"), "New game", "C continue a saved game")
+}
+
 func TestEndedGameMovesToOldAndBack(t *testing.T) {
 	for _, g := range []*game{
 		play(t, newGame(originalRules, 7), pinnedGames[0].moves),
