@@ -278,7 +278,7 @@ func (c *tty) hasUnreadInput() bool {
 	return readable(slave, 0)
 }
 
-// startJobs runs a shell script with job control on, as start runs a command.
+// startJobs runs a shell script with job control on, in a new 80×24 pseudo-terminal.
 func startJobs(t testing.TB, script string) *tty {
 	return newTTY(t, windowSize{80, 24}).start(jobsCommand(t, script))
 }
@@ -286,8 +286,8 @@ func startJobs(t testing.TB, script string) *tty {
 // jobsCommand builds a command that runs a shell script with job control on, so that
 // the script can suspend and resume the game.
 //
-// It uses dash if that is installed, and otherwise sh. The reason is macOS, which has
-// both. Its sh is bash 3.2, which in a script never notices that a job has stopped.
+// It uses dash if that is installed, and otherwise sh. On macOS, sh is bash 3.2, which
+// in a script never notices that a job has stopped. macOS also has dash, which does.
 func jobsCommand(t testing.TB, script string) *exec.Cmd {
 	shell := "sh"
 	if _, err := exec.LookPath("dash"); err == nil {

@@ -187,12 +187,12 @@ func (d *decoder) feedAfterEsc(b byte) key {
 	case b == 'O':
 		return d.setState(inSS3)
 	case d.state == afterTwoEscs:
-		// The first of the two ESC bytes was the Esc key. The bytes after it must still
-		// be decoded, because at the restart prompt Esc only cancels, and play goes on.
-		// So carry on as if only one ESC had been read:
+		// The first of the two ESC bytes was the Esc key, so the result is keyQuit.
+		// At the restart prompt that only cancels, and play goes on. So the decoder
+		// must still recognise a sequence that has already begun:
 		//
-		//   - In ESC ESC ESC, the last ESC may be the start of an arrow.
-		//   - In ESC ESC ], the last two bytes start a control string.
+		//   - If b is a third ESC, it may start an arrow. The second ESC is dropped.
+		//   - Otherwise the second ESC and b belong together, as in ESC ].
 		d.setState(afterEsc)
 		if b != esc {
 			d.feedAfterEsc(b)
@@ -212,15 +212,16 @@ func (d *decoder) feedAfterEsc(b byte) key {
 }
 
 // feedSequence reads a byte inside a sequence. The byte is either part of the
-// parameters or the final byte, such as the A of ESC [ A.
+// parameters or the final byte, such as the A of ESC [ A. The second byte of a
+// two-byte character is treated as a final byte too.
 func (d *decoder) feedSequence(b byte) key {
 	if b < ' ' { // a control byte, such as Ctrl-C, cancels the sequence and is read as a key
 		return d.feedFirst(b)
 	}
 	state, params := d.state, d.params
 	// The byte $ needs care. It ends rxvt's Shift-Delete, ESC [ 3 $, but it is in
-	// the middle of xterm's answer ESC [ 4 ; 2 $ y. So $ ends a sequence only if
-	// nothing but digits came before it.
+	// the middle of ESC [ 4 ; 2 $ y, which xterm sends when a program asks about a
+	// setting. So $ ends a sequence only if nothing but digits came before it.
 	endsRxvtKey := b == '$' && consistsOf(digits, params...)
 	if state == inCSI && b < '@' && !endsRxvtKey || state == inSS3 && consistsOf(digits+";", b) {
 		if len(params) < maxParams {
@@ -268,12 +269,12 @@ func (d *decoder) setState(state decoderState) key {
 	return noKey
 }
 
-// timeout returns how long to wait for the next byte of an escape sequence, or 0 if
-// none is in progress.
+// timeout returns how long to wait for the next byte of an escape sequence, or 0,
+// meaning no time limit, if none is in progress.
 func (d *decoder) timeout() time.Duration {
 	switch d.state {
 	case betweenKeys:
-		return d.win32.timeout()
+		return d.win32.timeout() // 0, unless Windows key events have begun a sequence
 	case afterEsc, afterTwoEscs, afterStringStart:
 		return escTimeout
 	}

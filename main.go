@@ -16,24 +16,25 @@
 // # Reading the source
 //
 // At the start, openTerminal (terminal.go) puts stdin into raw mode. When the player then
-// presses Up, the terminal sends the arrow escape sequence ESC [ A. These functions
-// handle it, in this order:
+// presses Up, the terminal sends the arrow escape sequence ESC [ A. In full-screen mode
+// (see Terms below), these functions handle it, in this order:
 //
 //  1. Read. The function loop, in this file, calls terminal.nextKey (terminal.go). That
 //     calls step, which calls waitForEvent, which gets the three bytes from
 //     listener.wait and waitOn (terminal_unix.go).
-//  2. Decode. decoder.decode (keys.go) gives each byte to feed. ESC goes on to
-//     feedFirst, [ to feedAfterEsc, and A to feedSequence, endCSI and sequenceKey. The
-//     result is keyUp, which nextKey returns to loop.
+//  2. Decode. waitForEvent calls decoder.decode (keys.go), which gives each byte to
+//     feed. ESC goes on to feedFirst, [ to feedAfterEsc, and A to feedSequence, endCSI
+//     and sequenceKey. The result, keyUp, is queued in pendingKeys. nextKey calls step
+//     again to take it from there, and returns it to loop.
 //  3. Move. loop calls session.move (session.go), which calls game.move (board.go). That
 //     slides the tiles of the fixed [4][4]int array with board.slide, and compares the
 //     array with a backup copy. If they differ, spawn adds a tile.
 //  4. Save. If the board changed, session.move calls afterChange, which calls save.
-//     gameFile.saveIn (save.go) then adds the move to the game's file.
-//  5. Redraw. loop calls terminal.draw, which, despite its name, only records what to
-//     show. The frame is written in the next call of nextKey, before it waits: step
-//     has renderer.screenFrame (render.go) build the box-drawing grid with clear-screen
-//     codes, and passes the result to terminal.write.
+//     gameFile.saveIn (save.go) then creates the game's file, or appends to it.
+//  5. Redraw. loop passes session.view to terminal.draw, which only records that view.
+//     The screen changes in the next call of nextKey, before it waits. There step calls
+//     renderer.screenFrame (render.go) and terminal.write, to draw the box-drawing grid
+//     over the previous one.
 //
 // You can skip the other files on a first reading:
 //

@@ -118,7 +118,7 @@ func (r *renderer) gridWithTextBeside(b board, newTile location, lines []textRow
 		if n < gridHeight {
 			r.gridLine(n, b, newTile)
 		} else {
-			r.print(fmt.Sprintf("%*s", gridWidth, "")) // the text is longer than the grid, so put spaces in its place
+			r.print(fmt.Sprintf("%*s", gridWidth, "")) // the grid has no more lines, so indent the text with spaces
 		}
 		if n < len(lines) && lines[n].text != "" {
 			r.print(gap)
@@ -286,8 +286,9 @@ const (
 	// leaves nine rows there, which hold the usual text and a notice.
 	roomyHeight = gridHeight + 9
 
-	// textIndent is the most columns that can be to the left of text that is beside
-	// the grid. minWidthBeside leaves that text as much room as it has below the grid.
+	// textIndent is where text beside the grid starts if the box-drawing characters
+	// are double width. The program cannot tell whether they are, so it always allows
+	// for that. minWidthBeside leaves the text as much room as it has below the grid.
 	textIndent     = maxGridWidth + len(gap)
 	minWidthBeside = textIndent + minWidth
 
@@ -305,7 +306,7 @@ func (w windowSize) shortAndWide() bool {
 	return gridHeight <= w.height && w.height < roomyHeight && w.width >= minWidthBeside
 }
 
-// tooSmall reports whether the text fits neither below the grid nor beside it.
+// tooSmall reports whether the window is below the minimum size of both layouts.
 func (w windowSize) tooSmall() bool {
 	return !w.shortAndWide() && (0 < w.width && w.width < minWidth || 0 < w.height && w.height < minHeight)
 }
@@ -335,8 +336,8 @@ func (r *renderer) begin(width int, lineEnd string) {
 	r.frame, r.width, r.lineEnd = r.frame[:0], width, lineEnd
 }
 
-// textLines draws lines of text, and ends each line. indent is the most columns that
-// have already been drawn to the left of the text.
+// textLines draws lines of text, and ends each line. indent is how many columns to
+// allow for what is already on the line: textIndent beside the grid, and otherwise 0.
 func (r *renderer) textLines(lines []textRow, indent int) {
 	for _, line := range lines {
 		lineEnd := r.prepareLine(indent + maxTextWidth(line.text))

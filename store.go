@@ -141,8 +141,8 @@ func (s *store) continuedElsewhere(g *game, f *gameFile) bool {
 // If a rule set has several lines, the highest number counts.
 //
 // People edit the file, so any white space may separate its words. A score is a rule
-// set's name followed by a number, and all other words are ignored. So a line that was
-// cut off does not spoil the next one.
+// set's name followed by a number, and all other words are ignored. For example, if a line
+// was cut off after "web" and the next line is "web 5120", only the first word is ignored.
 func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
 	scores = map[*ruleSet]int{}
 	if s.dir == "" {

@@ -94,8 +94,8 @@ func (t *terminal) enterRawMode() error {
 		t.write(os.Stdout, []byte(enterFullScreen))
 		t.measureWindow()
 	}
-	// With mouse reporting on, GNU Screen delays the Esc key until the next key
-	// press.
+	// Mouse reporting stops the mouse wheel from playing moves. Leave it off in GNU
+	// Screen, which would then delay the Esc key until the next key press.
 	if t.fullScreen && !underGNUScreen() {
 		t.write(os.Stdout, []byte(enableMouseReports))
 	}
@@ -104,8 +104,9 @@ func (t *terminal) enterRawMode() error {
 }
 
 // nextKey waits for the next key that the game should act on. It calls step until that
-// gives a key, and normally returns that key. It holds back R and C after stray text
-// (see noteStrayText), and most keys while the window is too small for the board.
+// gives a key, and normally returns that key. It discards a key in two rare cases: R or
+// C typed just after text that was meant for another window, and most keys while the
+// window is too small for the board.
 func (t *terminal) nextKey() key {
 	for t.err == nil {
 		k, now := t.step(), time.Now()
@@ -115,11 +116,11 @@ func (t *terminal) nextKey() key {
 		case t.blockedByStrayText(k, now):
 		case !t.boardHidden:
 			return k
-		// From here on, the window is too small to show the board. Only quitting
-		// and suspending work, so that the player cannot change a game without
-		// seeing it.
+		// In the remaining cases, the window is too small to show the board. Only
+		// quitting and suspending work, so that the player cannot change a game
+		// without seeing it.
 		case k == keyQuit:
-			t.recordError(errQuit)
+			t.recordError(errQuit) // returning k would only cancel a restart prompt, if one is waiting
 		case k == keySuspend:
 			t.suspend()
 		default:
@@ -176,7 +177,7 @@ func (t *terminal) waitForEvent() key {
 
 // draw shows v. In full-screen mode it only records v, and step writes the frame before
 // the next wait for input. In plain mode it writes the frame at once, because a bot
-// expects one frame for each key.
+// expects one frame for each key that the game acts on.
 func (t *terminal) draw(v view) {
 	t.view, t.needsRedraw = v, t.fullScreen
 	if t.fullScreen || t.err != nil {
