@@ -33,8 +33,8 @@
 //     gameFile.saveIn (save.go) then creates the game's file, or appends to it.
 //  5. Redraw. loop passes session.view to terminal.draw, which only records that view.
 //     The screen changes in the next call of nextKey, before it waits. There step calls
-//     renderer.screenFrame (render.go) and terminal.write, to draw the box-drawing grid
-//     over the previous one.
+//     renderer.screenFrame (render.go) and terminal.write, to redraw the box-drawing
+//     grid. Clear-screen codes erase whatever is left of the previous drawing.
 //
 // You can skip the other files on a first reading:
 //

@@ -111,7 +111,7 @@ func (r *renderer) gridWithTextBelow(b board, newTile location, lines []textRow)
 const gap = "  "
 
 // gridWithTextBeside draws the layout for a short, wide window: each line of the grid
-// is followed by a line of text. The gap between them is made of spaces, because
+// has a line of text to its right. The gap between them is made of spaces, because
 // codes that move the cursor within a line go wrong in Emacs, Wine and the vt100.
 func (r *renderer) gridWithTextBeside(b board, newTile location, lines []textRow) {
 	for n := range max(gridHeight, len(lines)) {

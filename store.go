@@ -152,6 +152,7 @@ func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
 	var previous *ruleSet // the rule set that the previous word names; nil if it names none
 	for word, rest := cutWord(text); word != ""; word, rest = cutWord(rest) {
 		named := rulesNamed(word)
+		// Atoi would reject a name too, but each of its errors allocates memory.
 		if previous != nil && named == nil {
 			if points, err := strconv.Atoi(word); err == nil {
 				scores[previous] = max(scores[previous], points)
