@@ -183,7 +183,24 @@ func (r *renderer) cell(tile int, isNew bool) {
 type textRow struct {
 	text      string
 	highlight bool // draw the row in reverse video, if colour is on
-	mustShow  bool // keep the row visible even in a window that is too short for all the text
+	priority  priority
+}
+
+// A priority decides which rows are left out when the window is too short for all
+// the text. The lowest priority is left out first.
+type priority int
+
+const (
+	filler    priority = iota - 1 // the message row, when it is empty
+	ordinary                      // the zero value, which most rows have
+	important                     // the statistics, "You win", and the help that says how to quit
+	essential                     // never left out: the end of the game, the restart prompt, and a failed save
+)
+
+// withPriority returns a copy of row that has priority p.
+func (row textRow) withPriority(p priority) textRow {
+	row.priority = p
+	return row
 }
 
 // row returns an ordinary row. It translates format, and fills in args as Sprintf does.
@@ -194,22 +211,34 @@ func (s style) row(format phrase, args ...any) textRow {
 // appendScreenText appends all the text of a full-screen frame, from top to bottom.
 func (s style) appendScreenText(rows []textRow, v view) []textRow {
 	rows = s.appendStatistics(rows, v.game)
-	rows = append(rows, textRow{text: s.translate(v.message()), highlight: true, mustShow: v.askingRestart || v.game.ended()}, s.points(v))
+	rows = append(rows, s.messageRow(v), s.points(v))
 	rows = s.appendNotices(rows, v)
 	rows = s.appendHelp(rows, v)
 	rows = s.appendRuleSetName(rows, v.game)
-	// Explain the score before the first move. Otherwise new players think that it
-	// is broken, because most merges do not change it.
-	if v.game.moves == 0 {
-		rows = append(rows, s.row(helpScore))
-	}
-	return rows
+	return append(rows, s.hints(v)...)
 }
 
 // appendStatistics appends the score, the number of moves and the number of empty
 // cells. As in the original, the score is the largest tile.
 func (s style) appendStatistics(rows []textRow, g *game) []textRow {
-	return append(rows, s.row(msgScore, g.board.largestTile()), s.row(msgMoves, g.moves), s.row(msgEmptyCells, g.board.emptyCells()))
+	return append(rows,
+		s.row(msgScore, g.board.largestTile()).withPriority(important),
+		s.row(msgMoves, g.moves).withPriority(important),
+		s.row(msgEmptyCells, g.board.emptyCells()).withPriority(important),
+	)
+}
+
+// messageRow returns the row that shows the restart prompt or the result of the game.
+// In ordinary play the row is empty.
+func (s style) messageRow(v view) textRow {
+	row := textRow{text: s.translate(v.message()), highlight: true}
+	switch {
+	case row.text == "":
+		return row.withPriority(filler)
+	case v.askingRestart || v.game.ended():
+		return row.withPriority(essential) // without it, the player could not tell why the arrows do not move
+	}
+	return row.withPriority(important)
 }
 
 // points returns the merge points, and the best score if saving is on.
@@ -224,21 +253,21 @@ func (s style) points(v view) textRow {
 // must stay visible, because the player could otherwise lose that game without knowing.
 func (s style) appendNotices(rows []textRow, v view) []textRow {
 	if v.saveErr != nil {
-		rows = append(rows, s.notice(msgNotSaved.with(causeOf(v.saveErr)), true))
+		rows = append(rows, s.notice(msgNotSaved.with(causeOf(v.saveErr))).withPriority(essential))
 	}
 	if v.previousSaveErr != nil {
-		rows = append(rows, s.notice(msgPreviousNotSaved.with(causeOf(v.previousSaveErr)), true))
+		rows = append(rows, s.notice(msgPreviousNotSaved.with(causeOf(v.previousSaveErr))).withPriority(essential))
 	}
 	for _, notice := range v.notices {
-		rows = append(rows, s.notice(notice, false))
+		rows = append(rows, s.notice(notice))
 	}
 	return rows
 }
 
 // notice returns the row for one notice. A notice can contain a file name, so any
 // character that could send a command to the terminal is replaced.
-func (s style) notice(text phrase, mustShow bool) textRow {
-	return textRow{text: printable(s.translate(text), s.ascii && s.language == english), mustShow: mustShow}
+func (s style) notice(text phrase) textRow {
+	return textRow{text: printable(s.translate(text), s.ascii && s.language == english)}
 }
 
 // appendHelp appends the key help. It lists only the keys that would do something now.
@@ -254,7 +283,7 @@ func (s style) appendHelp(rows []textRow, v view) []textRow {
 	case v.game.moves == 0:
 		moveAndUndo = helpMove
 	}
-	return s.appendBrowseHelp(append(rows, s.row(moveAndUndo), s.row(helpRestartAndQuit)), v)
+	return s.appendBrowseHelp(append(rows, s.row(moveAndUndo), s.row(helpRestartAndQuit).withPriority(important)), v)
 }
 
 // appendBrowseHelp appends the help for the C key, if the view has any.
@@ -271,6 +300,23 @@ func (s style) appendRuleSetName(rows []textRow, g *game) []textRow {
 		return rows
 	}
 	return append(rows, s.row(msgRules, g.rules.name))
+}
+
+// hints returns the rows that explain what the player cannot tell from the board.
+func (s style) hints(v view) []textRow {
+	g := v.game
+	switch {
+	case v.askingRestart:
+		return nil
+	case g.moves == 0:
+		// Most merges do not change the score, so without hintScore it would look broken.
+		return []textRow{s.row(hintAim), s.row(hintScore)}
+	case g.board.won() && !g.ended():
+		return []textRow{s.row(hintKeepPlaying)}
+	case g.ended() && !g.board.noMovesLeft(): // tiles could still move, but the rules end the game on a win
+		return []textRow{s.row(hintWinEndsGame)}
+	}
+	return nil
 }
 
 // These sizes are in columns and rows.
@@ -312,23 +358,30 @@ func (w windowSize) tooSmall() bool {
 }
 
 // fit turns rows into the lines that fit into width columns and height lines. First it
-// wraps each row that is too wide. Then, if there are too many lines, it drops lines
-// from the bottom, but never the first line of a row that must show. Like
-// slices.Delete, it overwrites the slice that it is given.
+// wraps each row that is too wide. Then it leaves out lines until the rest fit: the
+// lowest priority first, and within one priority from the bottom up.
 func fit(rows []textRow, width, height int) []textRow {
-	for n := 0; n < len(rows); n++ {
-		head, rest := wrap(rows[n].text, width)
-		rows[n].text = head
-		if rest != "" {
-			rows = slices.Insert(rows, n+1, textRow{text: rest, highlight: rows[n].highlight})
+	lines := make([]textRow, 0, len(rows))
+	for _, row := range rows {
+		var rest string
+		row.text, rest = wrap(row.text, width)
+		lines = append(lines, row)
+		// Only the first line of a row can be essential. Otherwise one long row could
+		// need more lines than the window has.
+		row.priority = min(row.priority, important)
+		for rest != "" {
+			row.text, rest = wrap(rest, width)
+			lines = append(lines, row)
 		}
 	}
-	for n := len(rows) - 1; n >= 0 && len(rows) > height; n-- {
-		if !rows[n].mustShow {
-			rows = slices.Delete(rows, n, n+1)
+	for p := filler; p < essential; p++ {
+		for n := len(lines) - 1; n >= 0 && len(lines) > height; n-- {
+			if lines[n].priority == p {
+				lines = slices.Delete(lines, n, n+1)
+			}
 		}
 	}
-	return rows
+	return lines
 }
 
 // begin empties the buffer to start a new frame.

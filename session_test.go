@@ -13,12 +13,12 @@ import (
 func TestHelpNamesOnlyKeysThatAct(t *testing.T) {
 	s := newPlayer(options{rules: originalRules, seed: 7})
 	for _, step := range []struct{ keys, want string }{
-		{"", "\nMerge points: 0\nArrows move\nR restart     Esc quit\nScore is the largest tile"},
+		{"", "\nMerge points: 0\nArrows move\nR restart     Esc quit\nMerge equal tiles to make 2048\nScore is the largest tile"},
 		{"w", "\nMerge points: 0\nArrows move   U undo\nR restart     Esc quit"},
 		{"r", "Discard this game? (Y/N)\nMerge points: 0\nY new game    Other keys cancel"},
-		{"rnu", "\nMerge points: 0\nArrows move\nR restart     Esc quit\nScore is the largest tile"},
+		{"rnu", "\nMerge points: 0\nArrows move\nR restart     Esc quit\nMerge equal tiles to make 2048\nScore is the largest tile"},
 		{pinnedGames[0].moves, "Game over, press Q to quit\nMerge points: 2880\nU undo\nR restart     Esc quit"},
-		{"r", "\nMerge points: 0\nArrows move   U undo restart\nR restart     Esc quit\nScore is the largest tile"},
+		{"r", "\nMerge points: 0\nArrows move   U undo restart\nR restart     Esc quit\nMerge equal tiles to make 2048\nScore is the largest tile"},
 	} {
 		if got := belowStatistics(s.press(step.keys)); got != step.want {
 			t.Errorf("after the keys %.8q the text is:\n%s\nwant:\n%s", step.keys, got, step.want)
@@ -217,7 +217,7 @@ func TestContinue(t *testing.T) {
 	checkHas(t, second.press(""), "Moves: 0\n", "C continue a saved game")
 	checkEqual(t, second.press("c"), strings.NewReplacer(
 		"Arrows", "Saved game 1 of 1, 2026-12-24 21:07\nArrows", "Rules", "C next game\nRules").Replace(want))
-	checkHas(t, second.screenIn(style{language: chinese}), "存档 1，共 1 个，2026-12-24 21:07")
+	checkHas(t, second.screenIn(style{language: chinese}), "存档 1，共 1 个，2026-12-24 21:07", "C 下一个存档")
 	checkEqual(t, f.onlyGame(), path) // only looking at a game does not move its file
 
 	second.press("u")

@@ -79,9 +79,13 @@ var (
 	helpUndo           = phrase{"U undo", "U 撤销"}
 	helpRestartAndQuit = phrase{"R restart     Esc quit", "R 重新开始    Esc 退出"}
 	helpContinue       = phrase{"C continue a saved game", "C 继续已保存的游戏"}
-	helpNext           = phrase{"C next game", "C 下一局"}
-	helpScore          = phrase{"Score is the largest tile", "分数是最大方块的数值"}
+	helpNext           = phrase{"C next game", "C 下一个存档"}
 	helpAnswer         = phrase{"Y new game    Other keys cancel", "Y 新游戏      其他键 取消"}
+
+	hintAim         = phrase{"Merge equal tiles to make 2048", "合并相同的方块，目标是 2048"}
+	hintScore       = phrase{"Score is the largest tile", "分数是最大方块的数值"}
+	hintKeepPlaying = phrase{"Keep playing for a larger tile", "可以继续玩，合成更大的方块"}
+	hintWinEndsGame = phrase{"These rules end the game at 2048", "此规则下，合成 2048 后游戏结束"}
 )
 
 // These phrases say why a game could not be saved or loaded.
