@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -44,6 +45,14 @@ func TestMain(m *testing.M) {
 	out, err := build.CombinedOutput()
 	if err != nil {
 		panic(fmt.Sprintf("go build: %v\n%s", err, out))
+	}
+	// Under nohup, this process starts with SIGHUP ignored, and every game that it starts
+	// would ignore SIGHUP too. The same goes for SIGINT in a script's background job. A
+	// child does not inherit a caught signal, so catch them and do nothing.
+	for _, s := range []os.Signal{unix.SIGHUP, unix.SIGINT} {
+		if signal.Ignored(s) {
+			signal.Notify(make(chan os.Signal, 1), s)
+		}
 	}
 	flag.Set("test.parallel", "16") // the parallel tests mostly sleep, so run more of them than there are CPUs
 	m.Run()

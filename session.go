@@ -66,9 +66,7 @@ func (s *session) view() view {
 	if s.store != nil {
 		v.savingOn, v.bestScore = true, s.store.bestScore(s.game)
 	}
-	if v.canUndoRestart {
-		v.previousSaveErr = s.beforeRestart.saveErr
-	}
+	v.previousSaveErr = s.previousSaveErr()
 	return v
 }
 
@@ -98,8 +96,10 @@ func (s *session) undo() {
 // chance to undo a restart. It runs before the next frame is drawn, so a move is
 // saved before the player sees it.
 func (s *session) afterChange() {
-	s.saveOnClose, s.beforeRestart, s.notices = true, nil, nil
-	s.save()
+	s.retryPreviousSave()
+	s.beforeRestart = nil
+	s.saveOnClose = true
+	s.notices = s.save()
 }
 
 // shouldSave reports whether the current game belongs in a file: saving is on, and
@@ -107,14 +107,16 @@ func (s *session) afterChange() {
 func (s *session) shouldSave() bool { return s.store != nil && len(s.game.log) > 0 }
 
 // save writes the current game to the save folder, or archives it if it has ended.
-func (s *session) save() {
-	switch {
-	case !s.shouldSave():
-	case s.game.ended():
-		s.archive()
-	default:
-		s.saveErr = s.file.saveIn(s.store.dir, s.game)
+// It returns any notice from archive.
+func (s *session) save() (notices []phrase) {
+	if !s.shouldSave() {
+		return nil
 	}
+	if s.game.ended() {
+		return s.archive(s.store)
+	}
+	s.saveErr = s.file.saveIn(s.store.dir, s.game)
+	return nil
 }
 
 // restart archives the current game and starts a new one. The new game has the same
@@ -122,7 +124,7 @@ func (s *session) save() {
 func (s *session) restart() {
 	s.notices = nil
 	if s.shouldSave() {
-		s.archive()
+		s.notices = s.archive(s.store)
 	}
 	// Remember the current game, so that the U key can bring it back. After two
 	// restarts in a row, keep the first game and not the unplayed board between
@@ -143,26 +145,45 @@ func (s *session) canUndoRestart() bool {
 
 func (s *session) undoRestart() {
 	s.switchTo(*s.beforeRestart)
-	s.beforeRestart, s.notices = nil, nil
-	s.save()
+	s.beforeRestart = nil
+	s.notices = s.save()
 }
 
-// archive moves the current game to the "old" subfolder, which holds ended and
-// discarded games. If that fails, it saves the game in the main save folder
-// instead.
-func (s *session) archive() {
-	archiveErr := s.file.saveIn(s.store.oldDir, s.game)
-	s.saveErr = nil
-	if archiveErr != nil {
-		s.saveErr = s.file.saveIn(s.store.dir, s.game)
+// previousSaveErr returns why the game from before a restart is not saved. It returns
+// nil if that game is saved, or if there is no such game.
+func (s *session) previousSaveErr() error {
+	if s.beforeRestart == nil {
+		return nil
 	}
-	// Say that archiving failed only if the game was saved in the main folder. If it
-	// was not saved at all, the player must be told that instead.
-	if archiveErr != nil && s.saveErr == nil {
-		s.notices = []phrase{msgNotMoved.with(oldFolder, causeOf(archiveErr))}
+	return s.beforeRestart.saveErr
+}
+
+// retryPreviousSave tries once more to save the game from before a restart, if restart
+// could not save it. That game's last moves exist only in memory, so this must be called
+// before anything that gives the game up: a move, the C key, or quitting.
+func (s *session) retryPreviousSave() {
+	if s.previousSaveErr() != nil {
+		// Drop any notice, because the player would take it to be about the current game.
+		s.beforeRestart.archive(s.store)
 	}
-	s.file.close()
-	s.store.saveBestScores(s.game)
+}
+
+// archive moves the game to the "old" subfolder, which holds ended and discarded
+// games. It also closes the game's file and writes the best scores.
+//
+// If the game cannot go to "old", archive saves it in the main save folder instead, and
+// returns a notice that says so. If that fails too, it sets g.saveErr and returns no notice.
+func (g *openGame) archive(st *store) (notices []phrase) {
+	g.saveErr = g.file.saveIn(st.oldDir, g.game)
+	if oldErr := g.saveErr; oldErr != nil {
+		g.saveErr = g.file.saveIn(st.dir, g.game)
+		if g.saveErr == nil {
+			notices = []phrase{msgNotMoved.with(oldFolder, causeOf(oldErr))}
+		}
+	}
+	g.file.close()
+	st.saveBestScores(g.game)
+	return notices
 }
 
 // closeGame is called before the player quits or switches games. It closes the
@@ -172,22 +193,24 @@ func (s *session) archive() {
 // It does not save if another go2048 process has played the same game further. Our
 // version is then out of date. Saving it would make it the most recent file, so
 // -continue would open it instead of the version with more moves.
-func (s *session) closeGame() {
+func (s *session) closeGame() (notices []phrase) {
 	if s.saveOnClose && s.store.continuedElsewhere(s.game, &s.file) {
 		s.saveOnClose, s.saveErr = false, nil
 	}
 	if s.saveOnClose || s.saveErr != nil {
-		s.save()
+		notices = s.save()
 	}
 	s.file.close()
+	return notices
 }
 
 // quit closes the current game and returns the view to print on exit, which says
 // whether the game was saved.
 func (s *session) quit() view {
-	s.beforeRestart, s.notices = nil, nil
+	s.retryPreviousSave()
+	s.notices = nil
 	if s.shouldSave() {
-		s.closeGame()
+		s.notices = s.closeGame()
 		s.store.saveBestScores(s.game)
 		if s.saveOnClose && s.saveErr == nil && s.game.inProgress() {
 			s.notices = []phrase{msgSaved}
@@ -201,11 +224,15 @@ func (s *session) quit() view {
 // canBrowse reports whether the C key works at the moment.
 func (s *session) canBrowse() bool { return s.store != nil && s.movesMade < browseMoveLimit }
 
+// saveFailed reports whether the last attempt to save failed, for the current game or
+// for the game from before a restart.
+func (s *session) saveFailed() bool { return s.saveErr != nil || s.previousSaveErr() != nil }
+
 // browseHelp returns the help line for the C key, or an empty phrase if that key
 // would not switch to another game.
 func (s *session) browseHelp() phrase {
 	switch {
-	case !s.canBrowse() || s.saveErr != nil:
+	case !s.canBrowse() || s.saveFailed():
 		return phrase{}
 	case s.wasLoaded():
 		return helpNext
@@ -218,9 +245,10 @@ func (s *session) browseHelp() phrase {
 // showNextGame handles the C key. It switches to the next saved game, and adds a
 // notice that says which game that is.
 func (s *session) showNextGame() {
+	s.retryPreviousSave()
 	s.closeGame()
-	if s.saveErr != nil {
-		return // stay on this game, because switching would lose its unsaved moves
+	if s.saveFailed() {
+		return // stay on this game, because switching would lose the unsaved moves
 	}
 	if s.store.isNewBest(s.game) {
 		s.store.saveBestScores(s.game)
@@ -278,7 +306,7 @@ func (s *session) archiveNewGame() {
 	// There is nothing to archive if the game has no file yet, or if another
 	// process has continued it and removed the file.
 	if s.file.unchanged() {
-		s.archive()
+		s.notices = s.archive(s.store)
 		s.saveOnClose = false // saving it again would put it back among the unfinished games
 	}
 }

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -559,15 +561,64 @@ func TestWarningAboutThePreviousGameShowsInEveryWindow(t *testing.T) {
 }
 
 func TestWarningAboutThePreviousGameLastsWhileUCanBringItBack(t *testing.T) {
-	for keys, warned := range map[string]bool{"c": true, "r": true, "wasd": false, "u": false} {
+	for keys, warned := range map[string]bool{"": true, "c": true, "r": true, "wasd": false, "u": false} {
 		t.Run(keys, func(t *testing.T) {
 			f := newFolder(t)
 			f.must(os.WriteFile(f.path, nil, 0o600))
 			s := f.open(7)
 			checkHasIf(t, warned, s.press("wasdry"+keys), "The previous game was not saved")
-			checkEqual(t, s.quit().previousSaveErr, nil)
+			onExit := string(new(renderer).plainNotices(s.quit()))
+			checkHasIf(t, warned, onExit, "The previous game was not saved: not a folder")
 		})
 	}
+}
+
+func TestPreviousGameIsSavedBeforeItIsGivenUp(t *testing.T) {
+	// The new board is random, so it takes several keys to be sure of a move.
+	for name, keys := range map[string]string{
+		"quit": "", "move": "wasd", "C": "c", "C and move": "cwasd", "C and undo": "cu", "C and restart": "cry", "restart and move": "rwasd",
+	} {
+		t.Run(name, func(t *testing.T) {
+			f, moves := newFolder(t), pinnedGames[0].moves
+			f.put("a.game", sevenMoveSave, 1)
+			s := f.open(7)
+			s.press(moves[:6])
+			repair := f.block()
+			checkHas(t, s.press(moves[6:16]+"ry"), "The previous game was not saved")
+			repair()
+			if keys == "" {
+				checkEqual(t, s.quit().previousSaveErr, nil)
+			} else {
+				checkLacks(t, s.press(keys), "not saved")
+			}
+			if old := f.old().savedMoves(); !slices.Contains(old, moves[:16]) {
+				t.Errorf("the old games are %q, want %q among them", old, moves[:16])
+			}
+			if unfinished := f.savedMoves(); slices.Contains(unfinished, moves[:6]) {
+				t.Errorf("the outdated file is still among the unfinished games: %q", unfinished)
+			}
+			s.quit()
+		})
+	}
+}
+
+func TestCStaysWhileThePreviousGameIsNotSaved(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", sevenMoveSave, 1)
+	// Make only writing fail, so that the C key could still read the saved game.
+	syncFile = func(*os.File) error { return errors.New("disk full") }
+	t.Cleanup(func() { syncFile = (*os.File).Sync })
+	s := f.open(7)
+	screen := s.press(pinnedGames[0].moves[:16] + "ry" + "cc")
+	checkHas(t, screen, "Moves: 0\n", "The previous game was not saved: disk full", "U undo restart")
+	checkLacks(t, screen, "\nC ", "Saved game")
+
+	syncFile = (*os.File).Sync
+	checkHas(t, s.press("c"), "Moves: 7\n", "Saved game 1 of 1")
+	checkHas(t, s.press("c"), "Moves: 16\n", "Old game 1 of 1")
+	checkHas(t, s.press("cu"), "Moves: 16\n") // C returns to the new board, where U still undoes the restart
+	f.checkSavedMoves(pinnedGames[0].moves[:16], "wasdwwdsu")
+	f.old().checkSavedMoves()
 }
 
 func TestRestartTriesOnceMoreToSave(t *testing.T) {

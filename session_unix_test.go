@@ -135,8 +135,8 @@ func TestFailingWritesKeepTheEarlierSave(t *testing.T) {
 	c.send("su").expect("Moves: 7\n", "Not saved: file too large")
 	c.send("uuuuuu"+"cc"+"\x0cr").expect("Moves: 1\n", "Discard this game?", "Not saved: file too large")
 	c.send("y").expect("Moves: 0\n", "The previous game was not saved: file too large")
-	c.send("c").expect("Saved game 1 of 1")
-	checkLacks(t, c.screen.text(), "Not saved") // the game now on the screen was loaded from an intact file
-	checkLacks(t, c.send("q").finish(0), "Not saved")
+	screen := c.send("cq").finish(0)
+	checkHas(t, screen, "Moves: 0\n", "The previous game was not saved: file too large")
+	checkLacks(t, screen, "Not saved") // that notice is only for the game on the screen
 	f.checkSavedMoves("wasdwwdsu")
 }

@@ -140,9 +140,9 @@ func (s *store) continuedElsewhere(g *game, f *gameFile) bool {
 // readBestScores reads the file of best scores, which has lines such as "web 5120".
 // If a rule set has several lines, the highest number counts.
 //
-// People edit the file, so any white space may separate its words. A score is a rule
-// set's name followed by a number, and all other words are ignored. For example, if a line
-// was cut off after "web" and the next line is "web 5120", only the first word is ignored.
+// A score is a rule set's name followed by a number, and all other words are ignored.
+// For example, if a line was cut off after "web" and the next line is "web 5120", only
+// the first word is ignored.
 func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
 	scores = map[*ruleSet]int{}
 	if s.dir == "" {
@@ -150,25 +150,32 @@ func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
 	}
 	text, _, err := readFile(filepath.Join(s.dir, bestFileName))
 	var previous *ruleSet // the rule set that the previous word names; nil if it names none
-	for word, rest := cutWord(text); word != ""; word, rest = cutWord(rest) {
-		named := rulesNamed(word)
-		// Atoi would reject a name too, but each of its errors allocates memory.
-		if previous != nil && named == nil {
-			if points, err := strconv.Atoi(word); err == nil {
-				scores[previous] = max(scores[previous], points)
-			}
+	// People edit the file, so it may have comments, and any white space between words.
+	for _, word := range strings.FieldsFunc(withoutComments(text), isPadding) {
+		if points, err := strconv.Atoi(word); err == nil && previous != nil {
+			scores[previous] = max(scores[previous], points)
 		}
-		previous = named
+		previous = rulesNamed(word)
 	}
 	return scores, err
 }
 
-// cutWord returns the first word of text, or "" if there is none, and the text after
-// it. Unlike strings.Fields it builds no list, so a huge file needs no extra memory.
-func cutWord(text string) (word, rest string) {
-	text = strings.TrimLeftFunc(text, isPadding)
-	rest = strings.TrimLeftFunc(text, func(r rune) bool { return !isPadding(r) })
-	return text[:len(text)-len(rest)], rest
+// withoutComments returns text without its comments. A comment starts with # and
+// ends with its line, which may end in LF, CRLF or CR.
+func withoutComments(text string) string {
+	inComment := false
+	return strings.Map(func(r rune) rune {
+		switch r {
+		case '#':
+			inComment = true
+		case '\n', '\r':
+			inComment = false
+		}
+		if inComment {
+			return -1 // tells Map to drop the character
+		}
+		return r
+	}, text)
 }
 
 // saveBestScores updates the best scores with g, and appends a line for each one

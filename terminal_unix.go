@@ -31,7 +31,14 @@ func listen(onQuit func()) (*listener, error) {
 	}
 	signal.Ignore(unix.SIGPIPE) // SIGPIPE would kill the program without restoring the terminal
 	caught := make(chan os.Signal, 16)
-	signal.Notify(caught, unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT, unix.SIGWINCH, unix.SIGCONT)
+	signal.Notify(caught, unix.SIGTERM, unix.SIGQUIT, unix.SIGWINCH, unix.SIGCONT)
+	// A parent can start the program with these two signals ignored, as nohup does
+	// with SIGHUP. Notify would turn them back on.
+	for _, s := range []os.Signal{unix.SIGHUP, unix.SIGINT} {
+		if !signal.Ignored(s) {
+			signal.Notify(caught, s)
+		}
+	}
 	go func() {
 		for s := range caught {
 			if s != unix.SIGWINCH && s != unix.SIGCONT {

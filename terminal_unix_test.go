@@ -152,6 +152,26 @@ func TestEveryWayOutRestoresTheTerminal(t *testing.T) {
 	}
 }
 
+// nohup starts a program with SIGHUP ignored, and a shell script starts a background
+// job with SIGINT ignored. Each must stay ignored, while the other still ends the game.
+func TestIgnoredSignalStaysIgnored(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ ignored, other syscall.Signal }{
+		"HUP": {syscall.SIGHUP, syscall.SIGINT},
+		"INT": {syscall.SIGINT, syscall.SIGHUP},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			game := start(t, "sh", "-c", "trap '' "+name+"; exec go2048 -seed 42").ready()
+			game.must(game.cmd.Process.Signal(c.ignored))
+			time.Sleep(200 * time.Millisecond) // give the signal time to end the game, if it is going to
+			game.send("w").expect("Moves: 1\n", "Esc quit")
+			game.must(game.cmd.Process.Signal(c.other))
+			checkHas(t, game.finish(0), "Game saved")
+		})
+	}
+}
+
 func TestQuitKeyOnlyCancelsTheRestartPrompt(t *testing.T) {
 	c := start(t, "go2048", "-seed", "42").ready()
 	checkHas(t, c.send("wrqaq").finish(0), "Moves: 2\n")
