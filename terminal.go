@@ -281,8 +281,8 @@ func (t *terminal) noteStrayText(k key, now time.Time) {
 }
 
 // blockedByStrayText reports whether k must be ignored. The R and C keys are
-// ignored for one second after stray text, so that words meant for another window
-// do not restart or switch the game.
+// ignored for one second after stray text, so that most words meant for another window
+// do not restart or switch the game. A word that starts with R or C, such as "cd", gets through.
 func (t *terminal) blockedByStrayText(k key, now time.Time) bool {
 	return (k == keyRestart || k == keyNextGame) && now.Sub(t.lastStrayText) < time.Second
 }
