@@ -123,9 +123,9 @@ func (w *win32Decoder) timeout() time.Duration {
 
 // afterTimeout is like decoder.afterTimeout, for a sequence that is spread over
 // several events.
-func (w *win32Decoder) afterTimeout() key {
+func (w *win32Decoder) afterTimeout() []key {
 	if w.inner == nil {
-		return noKey
+		return nil
 	}
 	return w.inner.afterTimeout()
 }

@@ -24,7 +24,7 @@ import (
 type key byte
 
 const (
-	noKey    key = iota // not a key press: the input is incomplete, or it was something else, such as a mouse event
+	noKey    key = iota // not a key press: the release of a key, for example
 	keyText             // a printable character that the game does not use
 	keyOther            // any other key that the game does not use, such as F1
 	keyUp
@@ -129,144 +129,142 @@ type decoder struct {
 	params     []byte // the parameters of the current sequence, at most maxParams bytes
 	count      int    // how many bytes of a mouse report, or of pasteEnd, have been read
 	extraEsc   bool   // the current sequence began with two ESC bytes
-	keys       []key  // the result of decode, reused to avoid allocating
+	keys       []key  // the keys found so far by the current call of decode or afterTimeout
 
 	win32 win32Decoder // decodes Windows key events, which few terminals send: see keyprotocols.go
 }
 
 // decode reads input and returns the keys found in it. The slice is valid until the
-// next call.
+// next call of decode or afterTimeout.
 func (d *decoder) decode(input []byte) []key {
 	d.keys = d.keys[:0]
 	for _, b := range input {
-		if k := d.feed(b); k != noKey {
-			d.keys = append(d.keys, k)
-		}
+		d.feed(b)
 	}
 	return d.keys
 }
 
-// feed reads one byte. It returns a key if the byte completes one, and otherwise
-// noKey. The exception is a Windows key event, which can stand for several keys: those
-// are appended to d.keys, and feed returns noKey.
-func (d *decoder) feed(b byte) key {
+// emit adds keys to the decoder's result, except for noKey.
+func (d *decoder) emit(keys ...key) {
+	for _, k := range keys {
+		if k != noKey {
+			d.keys = append(d.keys, k)
+		}
+	}
+}
+
+// feed reads one byte. If the byte completes a key, it emits that key.
+func (d *decoder) feed(b byte) {
 	switch d.state {
 	case betweenKeys:
-		return d.feedFirst(b)
-	case afterEsc, afterTwoEscs, afterStringEsc:
-		return d.feedAfterEsc(b)
+		d.feedFirst(b)
+	case afterEsc, afterStringEsc:
+		d.feedAfterEsc(b)
 	case inCSI, inSS3, inLinuxFunctionKey, inDoubleByteChar:
-		return d.feedSequence(b)
+		d.feedSequence(b)
+	case afterTwoEscs:
+		d.feedAfterTwoEscs(b)
 	case inMouseReport:
-		return d.feedMouseReport()
+		d.feedMouseReport()
 	case inPaste:
-		return d.feedPaste(b)
+		d.feedPaste(b)
+	case afterStringStart, afterStringPause, inControlString:
+		d.feedControlString(b)
 	}
-	return d.feedControlString(b)
 }
 
 // feedFirst reads a byte that is not inside a sequence: a letter, for example, or the ESC
 // that starts an arrow.
-func (d *decoder) feedFirst(b byte) key {
+func (d *decoder) feedFirst(b byte) {
 	switch {
 	case b == esc:
-		return d.setState(afterEsc)
+		d.setState(afterEsc)
 	case b > 0x80 && d.doubleByte:
-		return d.setState(inDoubleByteChar)
+		d.setState(inDoubleByteChar)
+	default:
+		d.setState(betweenKeys)
+		d.emit(byteKey(b))
 	}
-	d.setState(betweenKeys)
-	return byteKey(b)
 }
 
 // feedAfterEsc reads the byte that follows an ESC. For an arrow, that is [ or O.
-func (d *decoder) feedAfterEsc(b byte) key {
-	d.extraEsc = d.state == afterTwoEscs
+func (d *decoder) feedAfterEsc(b byte) {
+	d.extraEsc = false
 	switch {
 	case b == '[':
-		return d.setState(inCSI)
+		d.setState(inCSI)
 	case b == 'O':
-		return d.setState(inSS3)
-	case d.state == afterTwoEscs:
-		// The first of the two ESC bytes was the Esc key, so the result is keyQuit.
-		// At the restart prompt that only cancels, and play goes on. So the decoder
-		// must still recognise a sequence that has already begun:
-		//
-		//   - If b is a third ESC, it may start an arrow. The second ESC is dropped.
-		//   - Otherwise the second ESC and b belong together, as in ESC ].
-		d.setState(afterEsc)
-		if b != esc {
-			d.feedAfterEsc(b)
-		}
-		return keyQuit
-	case b == esc: // do not quit yet: iTerm2 and rxvt send Alt-Up as ESC ESC [ A
-		return d.setState(afterTwoEscs)
-	case b == '\\' && d.state == afterStringEsc:
-		return d.setState(betweenKeys)
-	case strings.IndexByte("]P_^X", b) >= 0:
-		return d.setState(afterStringStart)
+		d.setState(inSS3)
+	case b == esc:
+		d.setState(afterTwoEscs)
+	case b == '\\' && d.state == afterStringEsc: // the end of a control string
+		d.setState(betweenKeys)
+	case strings.IndexByte("]P_^X", b) >= 0: // the start of a control string
+		d.setState(afterStringStart)
 	case b > 0x80 && d.doubleByte:
-		return d.setState(inDoubleByteChar)
+		d.setState(inDoubleByteChar)
+	default: // ESC and one character means Alt with that character
+		d.setState(betweenKeys)
+		d.emit(keyOther)
 	}
-	d.setState(betweenKeys)
-	return keyOther // ESC and one character means Alt with that character
 }
 
 // feedSequence reads a byte inside a sequence. The byte is either part of the
 // parameters or the final byte, such as the A of ESC [ A. The second byte of a
 // two-byte character is treated as a final byte too.
-func (d *decoder) feedSequence(b byte) key {
-	if b < ' ' { // a control byte, such as Ctrl-C, cancels the sequence and is read as a key
-		return d.feedFirst(b)
-	}
-	state, params := d.state, d.params
-	// The byte $ needs care. It ends rxvt's Shift-Delete, ESC [ 3 $, but it is in
-	// the middle of ESC [ 4 ; 2 $ y, which xterm sends when a program asks about a
-	// setting. So $ ends a sequence only if nothing but digits came before it.
-	endsRxvtKey := b == '$' && consistsOf(digits, params...)
-	if state == inCSI && b < '@' && !endsRxvtKey || state == inSS3 && consistsOf(digits+";", b) {
-		if len(params) < maxParams {
-			d.params = append(params, b)
+func (d *decoder) feedSequence(b byte) {
+	switch {
+	case b < ' ': // a control byte, such as Ctrl-C, cancels the sequence and is read as a key
+		d.feedFirst(b)
+	case d.isParamByte(b):
+		if len(d.params) < maxParams {
+			d.params = append(d.params, b)
 		}
-		return noKey
+	default:
+		d.endSequence(b)
 	}
+}
+
+// isParamByte reports whether b is part of the current sequence's parameters, and so
+// is not its final byte.
+func (d *decoder) isParamByte(b byte) bool {
+	switch d.state {
+	case inCSI:
+		// The byte $ needs care. It ends rxvt's Shift-Delete, ESC [ 3 $, but it is in
+		// the middle of ESC [ 4 ; 2 $ y, which xterm sends when a program asks about a
+		// setting. So $ ends a sequence only if nothing but digits came before it.
+		endsRxvtKey := b == '$' && consistsOf(digits, d.params...)
+		return b < '@' && !endsRxvtKey
+	case inSS3:
+		return consistsOf(digits+";", b)
+	}
+	return false
+}
+
+// endSequence reads the final byte of a sequence, and emits the sequence's key.
+func (d *decoder) endSequence(final byte) {
+	state := d.state
+	params := d.params
 	d.setState(betweenKeys)
 	switch state {
 	case inCSI:
-		return d.endCSI(params, b)
+		if !d.endRareCSI(params, final) {
+			d.emit(sequenceKey(params, final))
+		}
 	case inSS3:
-		return sequenceKey(params, b)
+		d.emit(sequenceKey(params, final))
 	case inDoubleByteChar:
-		return keyText
+		d.emit(keyText)
+	case inLinuxFunctionKey:
+		d.emit(keyOther)
 	}
-	return keyOther
 }
 
-// endCSI handles a CSI sequence whose final byte has just been read. An arrow
-// matches none of the special cases, and goes to sequenceKey on the last line.
-func (d *decoder) endCSI(params []byte, final byte) key {
-	switch string(params) + string(final) {
-	case "[": // the Linux console sends F1 to F5 as ESC [ [ and a letter from A to E
-		return d.setState(inLinuxFunctionKey)
-	case "M": // xterm's oldest form of mouse report, in which three more bytes follow
-		return d.setState(inMouseReport)
-	case "200~":
-		return d.setState(inPaste)
-	}
-	if isReport(params, final) {
-		return d.endReport()
-	}
-	if final == '_' { // a Windows key event, which can stand for several keys
-		d.keys = append(d.keys, d.win32.decode(params)...)
-		return noKey
-	}
-	return sequenceKey(params, final)
-}
-
-// setState switches to a new state and clears the parameters. It always returns
-// noKey, so that a caller with no key to return can write "return d.setState(...)".
-func (d *decoder) setState(state decoderState) key {
-	d.state, d.params, d.count = state, d.params[:0], 0
-	return noKey
+// setState switches to a new state, and clears d.params and d.count.
+func (d *decoder) setState(state decoderState) {
+	d.state = state
+	d.params = d.params[:0]
+	d.count = 0
 }
 
 // timeout returns how long to wait for the next byte of an escape sequence, or 0,
@@ -281,37 +279,83 @@ func (d *decoder) timeout() time.Duration {
 	return sequenceTimeout
 }
 
-// afterTimeout tells the decoder that no byte arrived within the timeout. It
-// returns the key that the bytes so far stand for: keyQuit for a lone ESC, for
-// example.
-func (d *decoder) afterTimeout() key {
+// afterTimeout tells the decoder that no byte arrived within the timeout. Like decode,
+// it returns the keys that this completes: keyQuit after a lone ESC, for example.
+func (d *decoder) afterTimeout() []key {
+	d.keys = d.keys[:0]
 	state := d.state
 	d.setState(betweenKeys)
 	switch state {
 	case afterEsc, afterTwoEscs, afterStringEsc:
-		return keyQuit
+		d.emit(keyQuit)
+	case inCSI, inSS3, inLinuxFunctionKey, inDoubleByteChar:
+		d.emit(keyOther)
 	case afterStringStart:
-		return d.setState(afterStringPause)
+		d.setState(afterStringPause)
+	case afterStringPause: // no control string followed, so this was a key such as Alt-]
+		d.emit(keyOther)
 	case inMouseReport, inPaste:
-		return d.endReport()
-	case inControlString:
-		return noKey
+		d.endReport()
 	case betweenKeys:
-		return d.win32.afterTimeout()
+		d.emit(d.win32.afterTimeout()...)
 	}
-	return keyOther
+	return d.keys
 }
 
 // Rare cases
 //
-// The rest of this file skips the other things that terminals send, so that their
-// bytes are not mistaken for game keys:
+// The rest of this file handles two ESC bytes in a row. It also skips the other things
+// that terminals send, so that their bytes are not mistaken for game keys:
 //
 //   - Reports: sequences that do not come from a key, such as mouse events, pasted
 //     text, and the terminal's answers to queries.
 //   - Control strings (OSC, DCS and others): ESC and one of ] P _ ^ X, then any
 //     text, then BEL or ESC \. Terminals use them to answer queries, and an answer
 //     meant for an earlier program can arrive late.
+
+// feedAfterTwoEscs reads the byte that follows ESC ESC. That byte shows whether the
+// first ESC was the Esc key.
+//
+// The Esc key does not always end the program: at the restart prompt it only cancels.
+// So the bytes after it must still be decoded correctly.
+func (d *decoder) feedAfterTwoEscs(b byte) {
+	switch b {
+	case '[', 'O':
+		// Do not quit yet. iTerm2 and rxvt send Alt-Up as ESC ESC [ A, which is one arrow.
+		// If the sequence turns out to be a report instead, endReport emits the Esc key.
+		d.feedAfterEsc(b)
+		d.extraEsc = true
+	case esc:
+		// Esc is being held down. The first two ESC bytes count as one Esc key, and
+		// this third one may start a sequence.
+		d.emit(keyQuit)
+		d.setState(afterEsc)
+	default:
+		// The first ESC was the Esc key. The second belongs with b, as in ESC ].
+		d.emit(keyQuit)
+		d.feedAfterEsc(b)
+	}
+}
+
+// endRareCSI handles a complete CSI sequence that does not simply stand for one key,
+// and returns true. For any other sequence, such as an arrow, it returns false.
+func (d *decoder) endRareCSI(params []byte, final byte) bool {
+	switch sequence := string(params) + string(final); {
+	case sequence == "[": // the Linux console sends F1 to F5 as ESC [ [ and a letter from A to E
+		d.setState(inLinuxFunctionKey)
+	case sequence == "M": // xterm's oldest form of mouse report, in which three more bytes follow
+		d.setState(inMouseReport)
+	case sequence == "200~":
+		d.setState(inPaste)
+	case isReport(params, final):
+		d.endReport()
+	case final == '_': // a Windows key event, which can stand for several keys
+		d.emit(d.win32.decode(params)...)
+	default:
+		return false
+	}
+	return true
+}
 
 // isReport reports whether a CSI sequence comes from the terminal itself and not
 // from a key. That is so if it has one of the final bytes below, or if its
@@ -326,31 +370,29 @@ func isReport(params []byte, final byte) bool {
 }
 
 // endReport is called at the end of a report, such as a mouse event. A report is not
-// a key, so the result is normally noKey. But if an extra ESC came just before the
-// report, the player pressed the Esc key, and the result is keyQuit. That happens,
+// a key, so it normally emits nothing. But if an extra ESC came just before the
+// report, the player pressed the Esc key, and it emits keyQuit. That happens,
 // for example, when Esc is pressed while the mouse wheel is turning.
-func (d *decoder) endReport() key {
+func (d *decoder) endReport() {
 	d.setState(betweenKeys)
 	if d.extraEsc {
-		return keyQuit
+		d.emit(keyQuit)
 	}
-	return noKey
 }
 
 // feedMouseReport discards one of the three bytes that follow ESC [ M.
-func (d *decoder) feedMouseReport() key {
+func (d *decoder) feedMouseReport() {
 	d.count++
 	if d.count == 3 {
-		return d.endReport()
+		d.endReport()
 	}
-	return noKey
 }
 
 // pasteEnd is what the terminal sends after pasted text.
 const pasteEnd = "\x1b[201~"
 
 // feedPaste discards a byte of pasted text, and watches for pasteEnd.
-func (d *decoder) feedPaste(b byte) key {
+func (d *decoder) feedPaste(b byte) {
 	if b != pasteEnd[d.count] {
 		d.count = 0
 	}
@@ -358,29 +400,29 @@ func (d *decoder) feedPaste(b byte) key {
 		d.count++
 	}
 	if d.count == len(pasteEnd) {
-		return d.endReport()
+		d.endReport()
 	}
-	return noKey
 }
 
 // feedControlString discards a byte of a control string, and watches for the string's end.
-func (d *decoder) feedControlString(b byte) key {
+func (d *decoder) feedControlString(b byte) {
 	const bell = 0x07
 	switch {
 	case b < ' ' && isGameKey(b): // a key such as Ctrl-C cancels the string
-		return d.feedFirst(b)
+		d.feedFirst(b)
 	case d.state == afterStringPause && (b == esc || isGameKey(b)):
 		// A pause after ESC ] usually means that the player pressed Alt-]. But on a
 		// slow connection it can be a gap in a control string. The next byte
 		// decides: an ESC or a game key is read as a key, and any other byte
 		// continues the string.
-		return d.feedFirst(b)
+		d.feedFirst(b)
 	case b == bell:
-		return d.setState(betweenKeys)
+		d.setState(betweenKeys)
 	case b == esc:
-		return d.setState(afterStringEsc)
+		d.setState(afterStringEsc)
+	default:
+		d.setState(inControlString)
 	}
-	return d.setState(inControlString)
 }
 
 func isGameKey(b byte) bool { return byteKey(b) != keyText && byteKey(b) != keyOther }

@@ -23,9 +23,9 @@ func (k key) String() string { return keyNames[k] }
 func decode(d *decoder, input string) []key {
 	keys := slices.Clone(d.decode([]byte(input)))
 	for d.timeout() > 0 {
-		keys = append(keys, d.afterTimeout())
+		keys = append(keys, d.afterTimeout()...)
 	}
-	return slices.DeleteFunc(keys, func(k key) bool { return k == noKey })
+	return keys
 }
 
 func gameKeysOnly(keys []key) []key {
@@ -178,27 +178,27 @@ func TestOnlyUnfinishedInputWaits(t *testing.T) {
 
 func TestTimeouts(t *testing.T) {
 	const short, long = 100 * time.Millisecond, time.Second
+	quit, other := []key{keyQuit}, []key{keyOther}
 	for _, c := range []struct {
 		input string
 		wait  time.Duration
-		want  key
+		want  []key
 	}{
-		{"\x1b", short, keyQuit}, {"\x1b\x1b", short, keyQuit},
-		{"\x1b[", long, keyOther}, {"\x1bO", long, keyOther}, {"\x1b\x1b[", long, keyOther},
-		{"\x1b[1;", long, keyOther}, {"\x1b[[", long, keyOther},
-		{"\x1b[Mq", long, noKey}, {"\x1b[200~q\x1b", long, noKey},
-		{"\x1b]11;rgb:a", long, noKey}, {"\x1b]1\x1b", long, keyQuit}, {"\x1b]", short, noKey},
+		{"\x1b", short, quit}, {"\x1b\x1b", short, quit},
+		{"\x1b[", long, other}, {"\x1bO", long, other}, {"\x1b\x1b[", long, other},
+		{"\x1b[1;", long, other}, {"\x1b[[", long, other},
+		{"\x1b[Mq", long, nil}, {"\x1b[200~q\x1b", long, nil},
+		{"\x1b]11;rgb:a", long, nil}, {"\x1b]1\x1b", long, quit}, {"\x1b]", short, nil},
 	} {
 		var d decoder
-		for _, b := range []byte(c.input) {
-			d.feed(b)
-		}
-		wait, got := d.timeout(), d.afterTimeout()
-		if wait != c.wait || got != c.want {
+		d.decode([]byte("w" + c.input)) // the W must not be returned again after the timeout
+		wait := d.timeout()
+		got := d.afterTimeout()
+		if wait != c.wait || !slices.Equal(got, c.want) {
 			t.Errorf("%q gives %v after %v, want %v after %v", c.input, got, wait, c.want, c.wait)
 		}
-		got = d.feed('A')
-		if got != keyLeft {
+		got = d.decode([]byte("A"))
+		if !slices.Equal(got, []key{keyLeft}) {
 			t.Errorf("after %q and a timeout, A gives %v, want %v", c.input, got, keyLeft)
 		}
 	}

@@ -3,12 +3,17 @@ package main
 // This file puts stdin into raw mode, waits for keys and shows frames.
 //
 // Normally a terminal echoes what you type, and gives it to the program only when you
-// press Enter. Raw mode changes three things:
+// press Enter. For raw mode, term.MakeRaw turns off several of the terminal's flags.
+// These are the ones that matter to the game, with their Unix names and what happens
+// without them:
 //
-//   - Each key arrives at once, and is not echoed.
-//   - Ctrl-C and Ctrl-Z arrive as the bytes 3 and 26, instead of ending or suspending
-//     the program. The game must quit or suspend itself.
-//   - In the output, \n only moves the cursor down, so a line must end in \r\n.
+//   - ICANON: each key arrives at once, without waiting for Enter.
+//   - ECHO: typed keys do not appear on the screen.
+//   - ISIG: Ctrl-C and Ctrl-Z arrive as the bytes 3 and 26, instead of ending or
+//     suspending the program. The game must quit or suspend itself.
+//   - IXON: Ctrl-S arrives as a byte, instead of pausing the output.
+//   - ICRNL: Enter arrives as \r, instead of \n.
+//   - OPOST: in the output, \n only moves the cursor down, so a line must end in \r\n.
 //
 // Starting, playing and quitting come first in this file. On a first reading, you can
 // stop at the comment "Rare cases".
@@ -26,7 +31,10 @@ import (
 	"golang.org/x/term"
 )
 
-var stdinFd, stdoutFd = int(os.Stdin.Fd()), int(os.Stdout.Fd())
+var (
+	stdinFd  = int(os.Stdin.Fd())
+	stdoutFd = int(os.Stdout.Fd())
+)
 
 func stdinIsTerminal() bool { return term.IsTerminal(stdinFd) }
 
@@ -48,9 +56,9 @@ type terminal struct {
 	lastStrayText      time.Time // when the player last typed a printable character that is not a game key
 
 	renderer    renderer
-	view        view // the view most recently passed to draw
+	view        view // the view most recently passed to draw, kept for redrawing
 	window      windowSize
-	needsRedraw bool // in full-screen mode, the screen does not show view yet
+	needsRedraw bool // in full-screen mode, draw skipped the last frame, or the screen was resized or cleared since
 	boardHidden bool // the window was too small for the board when pendingKeys were typed
 }
 
@@ -58,11 +66,14 @@ type terminal struct {
 func openTerminal(opts options) (t *terminal, err error) {
 	restoreConsole, supportsEscapeCodes := setUpConsole()
 	stdoutIsScreen := term.IsTerminal(stdoutFd) && supportsEscapeCodes && os.Getenv("TERM") != "dumb"
-	t = &terminal{interactive: opts.interactive, restoreConsole: restoreConsole}
-	t.fullScreen = t.interactive && stdoutIsScreen
-	t.awaitingFirstInput = !t.interactive
-	t.decoder.doubleByte = doubleByteLocale()
-	t.renderer.style = opts.style(stdoutIsScreen)
+	t = &terminal{
+		interactive:        opts.interactive,
+		fullScreen:         opts.interactive && stdoutIsScreen,
+		restoreConsole:     restoreConsole,
+		awaitingFirstInput: !opts.interactive,
+		decoder:            decoder{doubleByte: doubleByteLocale()},
+		renderer:           renderer{style: opts.style(stdoutIsScreen)},
+	}
 	t.listener, err = listen(t.scheduleForcedExit)
 	if err == nil {
 		err = t.enterRawMode()
@@ -99,53 +110,26 @@ func (t *terminal) enterRawMode() error {
 	if t.fullScreen && !underGNUScreen() {
 		t.write(os.Stdout, []byte(enableMouseReports))
 	}
-	t.inRawMode, t.needsRedraw = true, t.fullScreen
+	t.inRawMode = true
+	t.needsRedraw = t.fullScreen
 	return nil
 }
 
-// nextKey waits for the next key that the game should act on. It calls step until that
-// gives a key, and normally returns that key. It discards a key in two rare cases: R or
-// C typed just after text that was meant for another window, and most keys while the
-// window is too small for the board.
+// nextKey returns the next key that the game should act on, and waits for one if
+// necessary. It returns keyQuit if the program must end.
 func (t *terminal) nextKey() key {
 	for t.err == nil {
-		k, now := t.step(), time.Now()
-		t.noteStrayText(k, now)
-		switch {
-		case k == noKey:
-		case t.blockedByStrayText(k, now):
-		case !t.boardHidden:
+		if len(t.pendingKeys) == 0 {
+			t.readKeys()
+			continue
+		}
+		k := t.pendingKeys[0]
+		t.pendingKeys = t.pendingKeys[1:]
+		if !t.intercept(k, time.Now()) {
 			return k
-		// In the remaining cases, the window is too small to show the board. Only
-		// quitting and suspending work, so that the player cannot change a game
-		// without seeing it.
-		case k == keyQuit:
-			t.recordError(errQuit) // returning k would only cancel a restart prompt, if one is waiting
-		case k == keySuspend:
-			t.suspend()
-		default:
-			t.needsRedraw = true
 		}
 	}
 	return keyQuit
-}
-
-// step does one piece of work for nextKey: it returns a pending key, redraws the
-// screen, or waits for input. It returns noKey if it has no key yet. Pending keys
-// come first, so a burst of keys causes only one redraw.
-func (t *terminal) step() (k key) {
-	switch {
-	case len(t.pendingKeys) > 0:
-		k, t.pendingKeys = t.pendingKeys[0], t.pendingKeys[1:]
-	case t.needsRedraw:
-		t.needsRedraw = false
-		t.write(os.Stdout, t.renderer.screenFrame(t.view, t.window))
-	case t.awaitingFirstInput:
-		t.warnIfNoInput()
-	default:
-		k = t.waitForEvent()
-	}
-	return k
 }
 
 // An event is the result of waiting for input. An event with no field set means
@@ -157,34 +141,73 @@ type event struct {
 	err      error
 }
 
-// waitForEvent waits for input, a signal or the decoder's timeout. Keys in the
-// input go to t.pendingKeys. It returns noKey, unless the timeout completes a key
-// such as Esc.
-func (t *terminal) waitForEvent() key {
-	wasHidden := t.window.tooSmall()
-	e := t.listener.wait(t.decoder.timeout())
-	t.recordError(e.err)
-	t.measureWindow()
-	t.pendingKeys, t.boardHidden = t.decoder.decode(e.input), wasHidden || t.window.tooSmall()
-	switch {
-	case e.resumed:
-		t.recordError(t.enterRawMode())
-	case e.timedOut:
-		return t.decoder.afterTimeout()
+// readKeys waits for one event, and decodes its input into t.pendingKeys. Some events,
+// such as a resize, give no keys. Before it waits, it redraws the screen if that is out
+// of date. After the wait, it measures the window, and turns raw mode on again if the
+// program was suspended.
+func (t *terminal) readKeys() {
+	if t.needsRedraw {
+		t.draw(t.view)
 	}
-	return noKey
-}
-
-// draw shows v. In full-screen mode it only records v, and step writes the frame before
-// the next wait for input. In plain mode it writes the frame at once, because a bot
-// expects one frame for each key that the game acts on.
-func (t *terminal) draw(v view) {
-	t.view, t.needsRedraw = v, t.fullScreen
-	if t.fullScreen || t.err != nil {
+	if t.err != nil { // drawing failed, so do not wait
 		return
 	}
-	t.write(os.Stdout, t.renderer.plainFrame(v))
-	t.write(os.Stderr, t.renderer.plainNotices(v))
+
+	limit := t.decoder.timeout()
+	if t.awaitingFirstInput {
+		limit = firstInputTimeout
+	}
+	e := t.listener.wait(limit)
+	t.recordError(e.err)
+	if e.timedOut {
+		t.pendingKeys = t.decoder.afterTimeout() // this is how a lone ESC becomes the Esc key
+	} else {
+		t.pendingKeys = t.decoder.decode(e.input)
+	}
+
+	// The keys may have been typed before or after a resize, so check both sizes.
+	wasTooSmall := t.window.tooSmall()
+	t.measureWindow()
+	t.boardHidden = wasTooSmall || t.window.tooSmall()
+	if e.resumed {
+		t.recordError(t.enterRawMode())
+	}
+	if t.awaitingFirstInput {
+		t.warnIfNoInput(e)
+	}
+}
+
+// draw writes the frame for v. In full-screen mode it skips the frame if more keys are
+// already waiting, so that a burst of keys is drawn only once. In plain mode it never
+// skips, because a bot expects one frame for each key that the game acts on.
+func (t *terminal) draw(v view) {
+	if t.err != nil {
+		return
+	}
+	t.view = v
+	switch {
+	case !t.fullScreen:
+		t.write(os.Stdout, t.renderer.plainFrame(v))
+		t.write(os.Stderr, t.renderer.plainNotices(v))
+	case len(t.pendingKeys) == 0:
+		t.write(os.Stdout, t.renderer.screenFrame(v, t.window))
+		t.needsRedraw = false
+	default:
+		t.needsRedraw = true // if none of the waiting keys draws a frame, readKeys draws this one
+	}
+}
+
+// measureWindow updates t.window in full-screen mode, and asks for a redraw if the size
+// has changed.
+func (t *terminal) measureWindow() {
+	if !t.fullScreen {
+		return
+	}
+	width, height, _ := term.GetSize(stdoutFd) // on failure the size is zero, which means unknown
+	if size := (windowSize{width, height}); size != t.window {
+		t.window = size
+		t.needsRedraw = true
+	}
 }
 
 // write writes all of text to file. An error is recorded in t.err, which ends the
@@ -254,37 +277,72 @@ func (t *terminal) restoreModes() {
 	}
 }
 
+const (
+	// enterFullScreen switches to the alternate screen, hides the cursor and asks
+	// the terminal to mark pasted text. It first resets any colour that an earlier
+	// program left on. Otherwise xterm would fill the screen with that colour, and
+	// would turn the colour on again when the game exits.
+	//
+	// It also clears the screen, because GNU Screen has no alternate screen by
+	// default. Clearing moves the shell's text to Screen's scrollback, whereas
+	// drawing over that text would destroy it.
+	enterFullScreen = resetColor + "\x1b[?1049h" + cursorHome + eraseScreen + "\x1b[?25l\x1b[?2004h"
+
+	// leaveFullScreen undoes enterFullScreen and enableMouseReports. It erases the
+	// screen first, because the Linux console and vt220 may have no alternate screen.
+	// There the last frame would stay visible above the board that is printed on exit.
+	leaveFullScreen = disableMouseReports + cursorHome + eraseScreen + "\x1b[?2004l\x1b[?25h\x1b[?1049l"
+
+	// These codes turn mouse reporting on and off. The game turns it on only to stop
+	// the mouse wheel from playing moves. Without reporting, most terminals send the
+	// wheel as arrow keys. With reporting, they send it as mouse events, which the
+	// decoder ignores. (xterm has a setting just for the wheel, mode 1007, but it
+	// has no effect in kitty or tmux.)
+	enableMouseReports  = "\x1b[?1000h\x1b[?1006h"
+	disableMouseReports = "\x1b[?1006l\x1b[?1000l"
+)
+
 // Rare cases
 //
-// The rest of this file handles resizing, stray text, Ctrl-Z, signals and piped input.
-// It ends with the escape codes that start and end full-screen mode, and the
-// terminals that need each of them.
+// The rest of this file handles keys that the game must not get, Ctrl-Z, signals and
+// piped input.
 
-func (t *terminal) measureWindow() {
-	if t.fullScreen {
-		before := t.window
-		t.window.width, t.window.height, _ = term.GetSize(stdoutFd) // on failure the size is zero, which means unknown
-		t.needsRedraw = t.needsRedraw || t.window != before
-	}
-}
-
-// noteStrayText records the time if k is stray text: a printable character that is
-// not a game key. Y counts too, because it has no use outside the restart prompt.
-// While that prompt is showing, no key is stray text.
+// intercept reports whether k, which arrived at the time now, must be kept from the
+// game. That happens only in full-screen mode, in two cases:
 //
-// It does this only in full-screen mode. In plain mode a bot may be playing, and the
-// effect of its keys must not depend on how fast it sends them.
-func (t *terminal) noteStrayText(k key, now time.Time) {
-	if t.fullScreen && !t.view.askingRestart && (k == keyText || k == keyYes) {
+//   - R and C are ignored for one second after stray text, which is a printable
+//     character that is not a game key. Then most words meant for another window do
+//     not restart or switch the game. A word that starts with R or C, such as "cd",
+//     still gets through.
+//   - While the window is too small to show the board, the game gets no keys, so that
+//     the player cannot change it without seeing it. Quitting and suspending still
+//     work, because intercept does them itself.
+func (t *terminal) intercept(k key, now time.Time) bool {
+	if !t.fullScreen {
+		return false // a bot may be playing, and the effect of its keys must not depend on its speed
+	}
+
+	// Y has no use outside the restart prompt, so it is stray text too. An answer to
+	// that prompt is never stray text.
+	if (k == keyText || k == keyYes) && !t.view.askingRestart {
 		t.lastStrayText = now
 	}
-}
+	if (k == keyRestart || k == keyNextGame) && now.Sub(t.lastStrayText) < time.Second {
+		return true
+	}
 
-// blockedByStrayText reports whether k must be ignored. The R and C keys are
-// ignored for one second after stray text, so that most words meant for another window
-// do not restart or switch the game. A word that starts with R or C, such as "cd", gets through.
-func (t *terminal) blockedByStrayText(k key, now time.Time) bool {
-	return (k == keyRestart || k == keyNextGame) && now.Sub(t.lastStrayText) < time.Second
+	if !t.boardHidden {
+		return false
+	}
+	switch k {
+	case keyQuit:
+		t.recordError(errQuit) // if the game got k while the restart prompt is waiting, it would only cancel
+	case keySuspend:
+		t.suspend()
+	default:
+		t.needsRedraw = true
+	}
+	return true
 }
 
 // suspend handles Ctrl-Z. It restores the terminal and stops the program, and
@@ -317,43 +375,21 @@ func (t *terminal) scheduleForcedExit() {
 	})
 }
 
-// warnIfNoInput waits for the first input when stdin is not a terminal. It prints a
-// hint if none comes within two seconds, or if the input is empty. The hint tells
-// a person in an IDE, or using ssh without -t, why keys do nothing. Bots rarely see
-// it, because they send their first key at once.
-func (t *terminal) warnIfNoInput() {
-	e := t.listener.wait(2 * time.Second)
-	t.recordError(e.err)
-	t.pendingKeys = t.decoder.decode(e.input)
-	nothingCame := e.timedOut || isClosed(e.err)
-	if nothingCame {
-		// Do not use t.write here, because a failure to print the hint must not end
+// firstInputTimeout is how long to wait before warning that stdin is not a terminal.
+const firstInputTimeout = 2 * time.Second
+
+// warnIfNoInput is given each event until the first input arrives, when stdin is not a
+// terminal. It prints a warning if the wait timed out, or if stdin has ended. The
+// warning tells a person in an IDE, or using ssh without -t, why keys do nothing. Bots
+// rarely see it, because they send their first key at once.
+func (t *terminal) warnIfNoInput(e event) {
+	switch {
+	case e.timedOut || isClosed(e.err):
+		// Do not use t.write here, because a failure to print the warning must not end
 		// the game.
 		fmt.Fprintln(os.Stderr, t.renderer.translate(msgNoTerminal))
+		t.awaitingFirstInput = false
+	case len(e.input) > 0:
+		t.awaitingFirstInput = false
 	}
-	t.awaitingFirstInput = len(e.input) == 0 && !nothingCame
 }
-
-const (
-	// These codes turn mouse reporting on and off. The game turns it on only to stop
-	// the mouse wheel from playing moves. Without reporting, most terminals send the
-	// wheel as arrow keys. With reporting, they send it as mouse events, which the
-	// decoder ignores. (xterm has a setting just for the wheel, mode 1007, but it
-	// has no effect in kitty or tmux.)
-	enableMouseReports, disableMouseReports = "\x1b[?1000h\x1b[?1006h", "\x1b[?1006l\x1b[?1000l"
-
-	// enterFullScreen switches to the alternate screen, hides the cursor and asks
-	// the terminal to mark pasted text. It first resets any colour that an earlier
-	// program left on. Otherwise xterm would fill the screen with that colour, and
-	// would turn the colour on again when the game exits.
-	//
-	// It also clears the screen, because GNU Screen has no alternate screen by
-	// default. Clearing moves the shell's text to Screen's scrollback, whereas
-	// drawing over that text would destroy it.
-	enterFullScreen = resetColor + "\x1b[?1049h" + cursorHome + eraseScreen + "\x1b[?25l\x1b[?2004h"
-
-	// leaveFullScreen undoes the codes above. It erases the screen first, because
-	// the Linux console and vt220 may have no alternate screen. There the last
-	// frame would stay visible above the board that is printed on exit.
-	leaveFullScreen = disableMouseReports + cursorHome + eraseScreen + "\x1b[?2004l\x1b[?25h\x1b[?1049l"
-)

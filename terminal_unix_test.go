@@ -59,6 +59,15 @@ func TestKeysOfOneReadShareAFrame(t *testing.T) {
 	}
 }
 
+// The frame for a move is skipped if another key is waiting. It must still be drawn if
+// that other key does nothing.
+func TestBurstThatEndsInAnUnusedKeyIsDrawn(t *testing.T) {
+	c := start(t, "go2048", "-seed", "42").ready()
+	c.send("wx").expect("Moves: 1\n")
+	c.send("axr").expect("Moves: 2\n") // the R is ignored, because it follows stray text
+	c.send("q").finish(0)
+}
+
 func TestKeysSplitAcrossReads(t *testing.T) {
 	t.Parallel()
 	inputs := slices.Concat(keyInputs[keyUp], keyInputs[keyText], keyInputs[keyOther], keyInputs[noKey], keyInputs[keyLeft], keyInputs[keyDown], keyInputs[keyRight])
@@ -529,10 +538,10 @@ func TestStrayTextBlocksOnlyRAndC(t *testing.T) {
 
 func TestStrayTextBlocksForOneSecond(t *testing.T) {
 	screen, typed := terminal{fullScreen: true}, time.Now()
-	screen.noteStrayText(keyText, typed)
+	screen.intercept(keyText, typed)
 	for wait, want := range map[time.Duration]bool{999 * time.Millisecond: true, time.Second: false} {
 		for _, k := range []key{keyRestart, keyNextGame} {
-			if got := screen.blockedByStrayText(k, typed.Add(wait)); got != want {
+			if got := screen.intercept(k, typed.Add(wait)); got != want {
 				t.Errorf("%v is blocked after %v: %v, want %v", k, wait, got, want)
 			}
 		}
