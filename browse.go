@@ -1,0 +1,185 @@
+package main
+
+// This file handles the C key and the -continue flag. Both step through the saved games,
+// which the code calls browsing.
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+// browseMoveLimit is the number of moves after which the C key, which browses the
+// saved games, stops working. There is a limit so that pressing C by accident
+// cannot switch games in the middle of play. It is more than 1 because people often
+// press an arrow or two by habit before they press C.
+const browseMoveLimit = 5
+
+// canBrowse reports whether the C key works at the moment.
+func (s *session) canBrowse() bool { return s.store != nil && s.movesMade < browseMoveLimit }
+
+// browseHelp returns the help line for the C key, or an empty phrase if that key
+// would not switch to another game.
+func (s *session) browseHelp() phrase {
+	switch {
+	case !s.canBrowse() || s.saveFailed():
+		return phrase{}
+	case s.wasLoaded():
+		return helpNext
+	case s.hasOtherSaves:
+		return helpContinue
+	}
+	return phrase{}
+}
+
+// showNextGame handles the C key. It switches to the next saved game, with a notice
+// that says which game that is.
+func (s *session) showNextGame() {
+	s.retryPreviousSave()
+	s.closeGame()
+	if s.saveFailed() {
+		return // stay on this game, because switching would lose the unsaved moves
+	}
+	if s.store.isNewBest(s.game) {
+		s.store.saveBestScores(s.game)
+	}
+	if s.wasLoaded() {
+		s.browseFurther()
+	} else {
+		s.startBrowsing()
+	}
+}
+
+// startBrowsing handles the C key in a new game. It lists the saved games and switches
+// to the first one, or says that there is none.
+func (s *session) startBrowsing() {
+	b := newBrowser(s.store, s.openGame)
+	first := b.next(len(b.games))
+	s.hasOtherSaves = first.wasLoaded()
+	if first.wasLoaded() {
+		b.archiveStart(s.store)
+	}
+	startLabel := msgNoSave
+	if s.shouldSave() { // the current game is a saved game too
+		startLabel = msgNoOtherSave
+	}
+	s.browseTo(b, first, startLabel)
+}
+
+// browseFurther handles the C key in a loaded game. It switches to the next game in the
+// list. After the last one, it switches back to the new game that browsing started from.
+func (s *session) browseFurther() {
+	b := s.browser
+	s.hasOtherSaves = true
+	startLabel := msgStartedFrom
+	if b.start.game.moves == 0 {
+		startLabel = msgNewGame
+	}
+	s.browseTo(b, b.next(len(b.games)), startLabel)
+}
+
+// continueLatest handles the -continue flag. It switches to the unfinished game
+// that was played most recently, or says that there is none.
+func (s *session) continueLatest() {
+	b := newBrowser(s.store, s.openGame)
+	latest := b.next(b.inMainFolder)
+	for latest.wasLoaded() && latest.game.ended() {
+		latest = b.next(b.inMainFolder)
+	}
+	startLabel := msgNoSave
+	if s.hasOtherSaves {
+		startLabel = msgNoUnfinished
+	}
+	s.browseTo(b, latest, startLabel)
+}
+
+// browseTo makes next, a result of b.next, the current game. It replaces the notices with
+// a label for that game, followed by any problems that b has met. A saved game is labelled
+// with its place in the list. If next is b.start instead, the label is startLabel.
+func (s *session) browseTo(b *browser, next openGame, startLabel phrase) {
+	label := startLabel
+	if next.wasLoaded() {
+		label = b.label(next.file.lastPlayed())
+	}
+	s.openGame = next
+	s.notices = append([]phrase{label}, b.problems...)
+	b.problems = nil
+}
+
+// A browser steps through the saved games: first those in the main save folder, then
+// those in the "old" subfolder.
+//
+// The games in the main folder are normally unfinished. But an ended game can be there
+// too, if the user moved it there or if archiving it failed.
+type browser struct {
+	start        openGame // the new game that browsing started from, shown again after the last saved game
+	games        []listedGame
+	inMainFolder int      // games[:inMainFolder] are in the main folder, and the rest are in "old"
+	visited      int      // how many of games have been shown or skipped
+	problems     []phrase // notices waiting to be shown, such as one about an unreadable file
+}
+
+func newBrowser(from *store, start openGame) *browser {
+	b := &browser{start: start}
+	b.addFolder(from.dir)
+	b.inMainFolder = len(b.games)
+	b.addFolder(from.oldDir)
+	return b
+}
+
+func (b *browser) addFolder(dir string) {
+	games, err := listGames(dir)
+	b.noteSkipped(dir, err)
+	games = slices.DeleteFunc(games, func(g listedGame) bool { return g.path == b.start.file.path })
+	b.games = append(b.games, games...)
+}
+
+// next loads the next readable game from b.games[:limit]. If none is left, it
+// returns b.start. It does not change any file.
+func (b *browser) next(limit int) openGame {
+	for b.visited < limit {
+		path := b.games[b.visited].path
+		b.visited++
+		g, file, err := readSave(path)
+		if err == nil {
+			return openGame{game: g, file: file, browser: b}
+		}
+		b.noteSkipped(path, err)
+	}
+	return b.start
+}
+
+// noteSkipped adds a notice that path could not be read, unless err is nil. A
+// missing file gets no notice: that is normal when another process has continued
+// its game.
+func (b *browser) noteSkipped(path string, err error) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		b.problems = append(b.problems, msgSkipped.with(filepath.Base(path), causeOf(err)))
+	}
+}
+
+// label returns a notice such as "Saved game 2 of 16, 2026-12-24 21:07" for the
+// game that was just loaded.
+func (b *browser) label(lastPlayed time.Time) phrase {
+	date := lastPlayed.Format("2006-01-02 15:04")
+	if b.visited <= b.inMainFolder {
+		return msgSavedGame.with(b.visited, b.inMainFolder, date)
+	}
+	return msgOldGame.with(b.visited-b.inMainFolder, len(b.games)-b.inMainFolder, date)
+}
+
+// archiveStart archives the barely started game that the player is leaving with the
+// C key. Its few moves were probably made by habit. If it stayed among the
+// unfinished games, -continue would open it instead of the game that the player
+// cares about.
+func (b *browser) archiveStart(st *store) {
+	// There is nothing to archive if the game has no file yet, or if another
+	// process has continued it and removed the file.
+	if b.start.file.unchanged() {
+		notices := b.start.archive(st)
+		b.problems = append(b.problems, notices...)
+		b.start.saveOnClose = false // saving it again would put it back among the unfinished games
+	}
+}

@@ -1,0 +1,320 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestContinue(t *testing.T) {
+	f := newFolder(t)
+	first := f.openWith(options{rules: webRules, seed: 5})
+	want := first.press("wasdwasduu")
+	log, path := f.savedMoves()[0], f.onlyGame()
+
+	f.setTime(path, time.Date(2026, 12, 24, 21, 7, 59, 0, time.Local))
+
+	second := f.open(7)
+	checkHas(t, second.press(""), "Moves: 0\n", "C continue a saved game")
+	checkEqual(t, second.press("c"), strings.NewReplacer(
+		"Arrows", "Saved game 1 of 1, 2026-12-24 21:07\nArrows", "Rules", "C next game\nRules").Replace(want))
+	checkHas(t, second.screenIn(style{language: chinese}), "存档 1，共 1 个，2026-12-24 21:07", "C 下一个存档")
+	checkEqual(t, f.onlyGame(), path) // only looking at a game does not move its file
+
+	second.press("u")
+	f.checkSavedMoves(log + "u")
+	checkHas(t, second.press("ry"), "Moves: 0\n", "Rules: web")
+	f.checkSavedMoves()
+	f.old().checkSavedMoves(log + "u")
+}
+
+func TestCCyclesThroughTheGames(t *testing.T) {
+	f := newFolder(t)
+	f.put("b.game", sevenMoveSave, 3)
+	f.put("a.game", saveHeader+"was", 2)
+	f.put("notes.txt", saveHeader+"wa", 1)
+	f.put("old/z.game", saveHeader+"wasdw", 5)
+	f.put("old/y.game", saveHeader+"wasd", 1)
+	f.put("old/x.game", endedSave, 4)
+	s := f.open(7)
+	step := func(keys, moves string, rest ...string) {
+		t.Helper()
+		checkHas(t, s.press(keys), append(rest, "Moves: "+moves+"\n")...)
+	}
+	step("c", "3", "\nSaved game 1 of 2, ", "C next game")
+	step("c", "7", "\nSaved game 2 of 2, ")
+	step("c", "4", "\nOld game 1 of 3, ")
+	step("c", "250", "\nOld game 2 of 3, ", "Game over")
+	step("c", "5", "\nOld game 3 of 3, ")
+	step("c", "0", "\nNew game", "C continue a saved game")
+	step("wc", "3", "\nSaved game 1 of 2") // the new game now has a file, but is not counted in the list
+	step("dc", "7", "\nSaved game 2 of 2") // browsing continues from the same place after a move
+	step("uc", "4", "\nOld game 1 of 3")
+	step("u", "3")
+	revived := s.file.path
+	step("ccc", "1", "\nThe game you started from")
+	f.setTime(revived, time.Now().Add(time.Hour)) // make it the newest file, even if the clock is coarse
+	step("c", "3", "\nSaved game 1 of 3")         // the undo made that old game unfinished again
+	checkHas(t, s.press("ryc"), "\nSaved game 1 of 2")
+	f.checkSavedMoves("wa", "wasd", "wasdwwdsuu")
+	f.old().checkSavedMoves("w", "wasdu", "wasdw", pinnedGames[0].moves)
+}
+
+func TestCMovesABarelyStartedGameToOld(t *testing.T) {
+	for keys, want := range map[string]struct{ unfinished, old []string }{
+		"wac":      {[]string{"wasdwwdsu"}, []string{"wa"}},
+		"wasdc":    {[]string{"wasdwwdsu"}, []string{"wasd"}},
+		"wuc":      {[]string{"wasdwwdsu"}, []string{"wu"}},
+		"wacc":     {[]string{"wasdwwdsu"}, []string{"wa"}}, // returning to the new game without a move leaves it in "old"
+		"waccc":    {[]string{"wasdwwdsu"}, []string{"wa"}},
+		"waccsc":   {[]string{"wasdwwdsu"}, []string{"was"}},
+		"waccryuc": {[]string{"wasdwwdsu"}, []string{"wa"}},
+		"waccs":    {[]string{"was", "wasdwwdsu"}, nil},   // a move makes it unfinished again
+		"wasdwc":   {[]string{"wasdw", "wasdwwdsu"}, nil}, // after five moves the C key does nothing
+		"cuc":      {[]string{"wasdwwdsuu"}, nil},         // only a new game is moved to "old", not one that was loaded
+	} {
+		t.Run(keys, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("long.game", sevenMoveSave, 1)
+			s := f.open(42)
+			s.press(keys)
+			s.quit()
+			f.checkSavedMoves(want.unfinished...)
+			f.old().checkSavedMoves(want.old...)
+			if want.old != nil {
+				checkHas(t, f.openWith(options{rules: originalRules, continueLatest: true}).press(""), "Moves: 7\n")
+			}
+		})
+	}
+}
+
+func TestCSaysIfTheNewGameCannotGoToOld(t *testing.T) {
+	f := newFolder(t)
+	f.put("long.game", sevenMoveSave, 1)
+	f.put("old", "a file in its place", 1)
+	checkHas(t, f.open(42).press("wac"), "Moves: 7\n", "Saved game 1 of 1", "Could not move the game to the folder old: not a folder")
+	f.checkSavedMoves("wa", "wasdwwdsu")
+}
+
+func TestCLeavesANewGameToTheProcessThatContinuedIt(t *testing.T) {
+	f := newFolder(t)
+	idle := f.open(42)
+	idle.press("wa")
+	f.open(1).press("cs")
+	checkHas(t, idle.press("c"), "Moves: 3\n")
+	f.checkSavedMoves("was")
+	f.old().checkSavedMoves()
+}
+
+func TestOnlyABoardWithNoMovesIsCalledNew(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", sevenMoveSave, 1)
+	s := f.open(42)
+	checkHas(t, s.press("cc"), "Moves: 0\n", "\nNew game\n")
+	screen := s.press("wascc")
+	checkHas(t, screen, "Moves: 3\n", "\nThe game you started from\n")
+	checkLacks(t, screen, "New game")
+}
+
+func TestOnlyPlayingChangesAGamesDate(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", sevenMoveSave, 0)
+	f.put("old/b.game", endedSave, 0)
+	f.setTime(f.onlyGame(), time.Date(2020, 1, 2, 3, 4, 0, 0, time.Local))
+	f.setTime(f.old().onlyGame(), time.Date(2019, 11, 12, 13, 14, 0, 0, time.Local))
+	s := f.open(1)
+	checkHas(t, s.press("cryc"), "Moves: 7\n", "Old game 1 of 2, 2020-01-02 03:04")
+	checkHas(t, s.press("crcc"), "Game over", "Old game 2 of 2, 2019-11-12 13:14")
+	s.press("u")
+	screen := f.open(1).press("c")
+	checkHas(t, screen, "Moves: 249\n", "Saved game 1 of 1, ")
+	checkLacks(t, screen, "2019")
+}
+
+func TestEachLaterCOpensOneGame(t *testing.T) {
+	f := newFolder(t)
+	for n := range 3 {
+		f.put(fmt.Sprint(n, ".game"), saveHeader+"was", 1)
+		f.old().put(fmt.Sprint(n, ".game"), saveHeader+"was", 1)
+	}
+	f.put("best", "original 5120", 1)
+	spawns := countSpawns(t)
+	s := f.open(1)
+	checkEqual(t, *spawns, 2)
+	// None of these games beats the best score, so browsing must not write the best
+	// scores. If it did, it would create this file again.
+	f.must(os.Remove(filepath.Join(f.path, "best")))
+	for n := 1; n <= 6; n++ {
+		s.press("c")
+		checkEqual(t, *spawns, 2+n*(2+3))
+	}
+	checkMissing(t, filepath.Join(f.path, "best"))
+	s.quit()
+	checkEqual(t, readText(t, f.path, "best"), "\noriginal 5120")
+}
+
+func TestContinueFlag(t *testing.T) {
+	for name, c := range map[string]struct {
+		files []string // pairs of file name and text, most recently played first
+		want  []string
+	}{
+		"no game":            {nil, []string{"Moves: 0\n", "No saved game"}},
+		"only an old one":    {[]string{"old/a.game", sevenMoveSave}, []string{"Moves: 0\n", "No unfinished game", "C continue"}},
+		"only an ended one":  {[]string{"a.game", endedSave}, []string{"Moves: 0\n", "No unfinished game", "C continue"}},
+		"only a won combo":   {[]string{"a.game", readText(t, "testdata", "combo-2048.game")}, []string{"Moves: 0\n", "No unfinished game"}},
+		"behind ended ones":  {[]string{"a.game", endedSave, "b.game", endedSave, "c.game", sevenMoveSave}, []string{"Moves: 7\n", "Saved game 3 of 3"}},
+		"only a damaged one": {[]string{"a.game", "list", "old/b.game", sevenMoveSave}, []string{"Moves: 0\n", "Skipped a.game: not a", "No unfinished game"}},
+		"behind a damaged":   {[]string{"a.game", "list", "b.game", sevenMoveSave}, []string{"Moves: 7\n", "Skipped a.game: not a", "C next game"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			for i := 0; i < len(c.files); i += 2 {
+				f.put(c.files[i], c.files[i+1], i+1)
+			}
+			s := f.openWith(options{rules: originalRules, seed: 9, continueLatest: true})
+			checkHas(t, s.press(""), c.want...)
+			if (s.game.seed == 9) != (s.game.moves == 0) {
+				t.Errorf("the game has seed %d and %d moves, but -seed 9 must apply to a new game only", s.game.seed, s.game.moves)
+			}
+		})
+	}
+}
+
+func TestCStaysOnAGameThatIsNotSaved(t *testing.T) {
+	for name, c := range map[string]struct {
+		firstKey, unsavedKeys string
+		unfinished, old       []string // the saved games, once saving works again and C has been pressed
+	}{
+		"a new game":    {"w", "a", []string{"was", "wasdwwdsu"}, []string{"wa"}},
+		"a loaded game": {"c", "uuuuuu", []string{"was", "wasdwwdsuuuuuuu"}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("a.game", sevenMoveSave, 1)
+			f.put("b.game", saveHeader+"was", 2)
+			s := f.open(42)
+			s.press(c.firstKey)
+			repair := f.block()
+			unsaved := s.press(c.unsavedKeys)
+			checkHas(t, unsaved, "Not saved: ")
+			checkLacks(t, unsaved, "\nC ")
+			checkEqual(t, s.press("cc"), unsaved)
+
+			repair()
+			log := string(s.game.log)
+			checkLacks(t, s.press("c"), "Not saved")
+			f.checkSavedMoves(c.unfinished...)
+			f.old().checkSavedMoves(c.old...)
+			if string(s.game.log) == log {
+				t.Errorf("C stayed on the game %q after it was saved", log)
+			}
+		})
+	}
+}
+
+func TestCSkipsAGameContinuedElsewhere(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", saveHeader+"was", 1)
+	f.put("b.game", sevenMoveSave, 2)
+	s := f.open(7)
+	s.press("c")
+	f.open(7).press("ccu")
+	screen := s.press("c")
+	checkHas(t, screen, "New game")
+	checkLacks(t, screen, "Skipped")
+	checkHas(t, s.press("c"), "Moves: 6\n")
+}
+
+func TestCWithNothingElseToShow(t *testing.T) {
+	f := newFolder(t)
+	screen := f.open(42).press("wc")
+	checkHas(t, screen, "Moves: 1\n", "No other saved game")
+	checkLacks(t, screen, "C continue")
+	f.checkSavedMoves("w")
+	f.old().checkSavedMoves()
+}
+
+func TestEachCReplacesTheNoticesAndNamesSkippedFiles(t *testing.T) {
+	f := newFolder(t)
+	for hoursAgo, text := range []string{"damaged", sevenMoveSave, "damaged", sevenMoveSave, "damaged"} {
+		f.put(fmt.Sprint(hoursAgo+1, ".game"), text, hoursAgo)
+	}
+	s := f.open(42)
+	for _, step := range []struct{ keys, label, skipped string }{
+		{"c", "Saved game 2 of 5", "Skipped 1.game"},
+		{"c", "Saved game 4 of 5", "Skipped 3.game"},
+		{"c", "New game", "Skipped 5.game"},
+		{"c", "Saved game 2 of 5", "Skipped 1.game"},
+		{"ccwccc", "The game you started from", "Skipped 5.game"},
+	} {
+		screen := s.press(step.keys)
+		checkHas(t, screen, step.label, step.skipped)
+		checkEqual(t, strings.Count(screen, "Skipped"), 1)
+		checkHasIf(t, step.label == "New game", screen, "New game")
+	}
+}
+
+func TestCIsNotOfferedAfterItFoundNothing(t *testing.T) {
+	for keys, notice := range map[string]string{"c": "No saved game", "wc": "No other saved game"} {
+		t.Run(keys, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("a.game", "damaged", 1)
+			s := f.open(42)
+			checkHas(t, s.press(""), "C continue")
+			screen := s.press(keys)
+			checkHas(t, screen, notice, "Skipped a.game")
+			checkLacks(t, screen, "C continue")
+		})
+	}
+}
+
+func TestCIsOfferedOnReturningToTheNewGame(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", sevenMoveSave, 1)
+	// R, Y and U discard the only saved game and bring it back. At that moment no other
+	// game is saved, but there is one again when C returns to the new game.
+	checkHas(t, f.open(42).press("cryuc"), "New game", "C continue a saved game")
+}
+
+func TestCStaysWhileThePreviousGameIsNotSaved(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", sevenMoveSave, 1)
+	// Make only writing fail, so that the C key could still read the saved game.
+	syncFile = func(*os.File) error { return errors.New("disk full") }
+	t.Cleanup(func() { syncFile = (*os.File).Sync })
+	s := f.open(7)
+	screen := s.press(pinnedGames[0].moves[:16] + "ry" + "cc")
+	checkHas(t, screen, "Moves: 0\n", "The previous game was not saved: disk full", "U undo restart")
+	checkLacks(t, screen, "\nC ", "Saved game")
+
+	syncFile = (*os.File).Sync
+	checkHas(t, s.press("c"), "Moves: 7\n", "Saved game 1 of 1")
+	checkHas(t, s.press("c"), "Moves: 16\n", "Old game 1 of 1")
+	checkHas(t, s.press("cu"), "Moves: 16\n") // C returns to the new board, where U still undoes the restart
+	f.checkSavedMoves(pinnedGames[0].moves[:16], "wasdwwdsu")
+	f.old().checkSavedMoves()
+}
+
+func TestFiveMovesTurnCOff(t *testing.T) {
+	for keys, offered := range map[string]bool{
+		"wasd":          true,
+		"ssssss" + "wa": true, // Down moves no tile on this starting board
+		"wuwuwuwu":      true, // four moves: pressing U is not a move
+		"wasdw":         false,
+		"wasdw" + "uu":  false, // five moves: undoing them does not lower the count
+		"wasdw" + "ry":  true,
+		"wasdw" + "ryu": false,
+	} {
+		t.Run(keys, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("a.game", sevenMoveSave, 1)
+			s := f.open(7)
+			checkHasIf(t, offered, s.press(keys), "C continue")
+			checkHasIf(t, offered, s.press("c"), "Saved game 1 of 1")
+		})
+	}
+}
