@@ -112,7 +112,9 @@ func (b *board) won() bool { return b.largestTile() >= winningTile }
 func (b *board) noMovesLeft() bool {
 	for r, row := range b {
 		for c, tile := range row {
-			if tile == 0 || c < 3 && tile == b[r][c+1] || r < 3 && tile == b[r+1][c] {
+			matchesRight := c < 3 && tile == b[r][c+1]
+			matchesBelow := r < 3 && tile == b[r+1][c]
+			if tile == 0 || matchesRight || matchesBelow {
 				return false
 			}
 		}
@@ -235,7 +237,8 @@ func (g *game) spawn() {
 	if g.rules.spawnsFour(&g.position) {
 		tile = 4
 	}
-	g.board[at.row][at.column], g.newTile = tile, at
+	g.board[at.row][at.column] = tile
+	g.newTile = at
 }
 
 // undo goes back by one move. It returns false if the game is at its starting
@@ -245,7 +248,8 @@ func (g *game) undo() bool {
 	if last < 0 {
 		return false
 	}
-	g.position, g.history = g.history[last], g.history[:last]
+	g.position = g.history[last]
+	g.history = g.history[:last]
 	g.log = append(g.log, undoLetter)
 	return true
 }
@@ -282,7 +286,7 @@ func (g *game) isContinuationOf(other *game) bool {
 
 // ended reports whether the game accepts no more moves.
 func (g *game) ended() bool {
-	return g.board.noMovesLeft() || g.rules.endsOnWin && g.board.won()
+	return g.board.noMovesLeft() || (g.rules.endsOnWin && g.board.won())
 }
 
 // inProgress reports whether the player has made a move and the game has not ended.

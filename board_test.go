@@ -188,7 +188,7 @@ func TestWholeGames(t *testing.T) {
 
 					tile, place := spawnedTile(t, slid, g.board)
 					want := 2
-					if rules == comboRules && lastMerged && points > 0 || rules == webRules && tile == 4 {
+					if (rules == comboRules && lastMerged && points > 0) || (rules == webRules && tile == 4) {
 						want = 4
 					}
 					if tile != want || g.moves != before.moves+1 || g.points != before.points+points {

@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-const version = "1.3.1"
+const version = "1.4.0"
 
 const flagHelp = `Flags:
   -rules original|combo|web  the rule set for every new game (default: original
@@ -61,7 +61,12 @@ type options struct {
 // parseFlags turns the command line into options. interactive says whether stdin is
 // a terminal. If it is not, saving is turned off.
 func parseFlags(args []string, interactive bool) (options, error) {
-	opts := options{interactive: interactive, seed: rand.Uint64(), save: true, saveDir: saveFolder()}
+	opts := options{
+		interactive: interactive,
+		seed:        rand.Uint64(),
+		save:        true,
+		saveDir:     saveFolder(),
+	}
 	var showVersion bool
 	flags := flag.NewFlagSet("go2048", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
@@ -136,17 +141,20 @@ func trueOrFalse(target *bool) func(string) error {
 func (opts options) style(stdoutIsScreen bool) style {
 	// A locale that names no character set, such as "C", is assumed to be UTF-8.
 	// Containers often have such a locale while the real terminal uses UTF-8.
-	s := style{ascii: opts.ascii || charset() != "" && charset() != "utf8"}
-	terminal, colors := os.Getenv("TERM"), fullPalette
+	s := style{ascii: opts.ascii || (charset() != "" && charset() != "utf8")}
+	terminal := os.Getenv("TERM")
+	colors := fullPalette
 	locale := strings.ToLower(cmp.Or(localeFor("LC_MESSAGES"), systemLocale()))
 	if stdoutIsScreen && strings.HasPrefix(terminal, "linux") { // the Linux console has few colours and no Chinese characters
-		colors, locale = basicPalette, ""
+		colors = basicPalette
+		locale = ""
 	}
-	if opts.lang == "zh" || opts.lang == "" && !s.ascii && strings.HasPrefix(locale, "zh") {
+	chineseByDefault := !s.ascii && strings.HasPrefix(locale, "zh")
+	if opts.lang == "zh" || (opts.lang == "" && chineseByDefault) {
 		s.language = chinese
 	}
-	auto := stdoutIsScreen && os.Getenv("NO_COLOR") == "" && !isDECTerminal(terminal)
-	if opts.color == "always" || opts.color != "never" && auto {
+	colorByDefault := stdoutIsScreen && os.Getenv("NO_COLOR") == "" && !isDECTerminal(terminal)
+	if opts.color == "always" || (opts.color != "never" && colorByDefault) {
 		s.colors = colors
 	}
 	return s
@@ -164,7 +172,7 @@ func isDECTerminal(name string) bool {
 // set the same TERM, and is told apart by the TMUX variable where that is
 // available.
 func underGNUScreen() bool {
-	return os.Getenv("STY") != "" || strings.HasPrefix(os.Getenv("TERM"), "screen") && os.Getenv("TMUX") == ""
+	return os.Getenv("STY") != "" || (strings.HasPrefix(os.Getenv("TERM"), "screen") && os.Getenv("TMUX") == "")
 }
 
 // localeFor returns the locale that applies to a category, such as LC_CTYPE.

@@ -317,7 +317,7 @@ func (e *emulator) put(r rune) {
 	}
 	e.textByColor[e.colors] = e.textByColor[e.colors][max(len(e.textByColor[e.colors])-200, 0):] + string(r)
 	glyph := []string{string(r)}
-	if r >= 0x3000 || r >= 0x2500 && e.wideBoxes {
+	if r >= 0x3000 || (r >= 0x2500 && e.wideBoxes) {
 		glyph = append(glyph, "")
 	}
 	line, end := e.line(), e.column+len(glyph)
@@ -326,7 +326,7 @@ func (e *emulator) put(r rune) {
 	}
 	copy((*line)[e.column:], glyph)
 	e.column = end
-	if e.size.width > 0 && end > e.size.width || r < ' ' {
+	if (e.size.width > 0 && end > e.size.width) || r < ' ' {
 		e.faults = append(e.faults, fmt.Sprintf("%q wrapped or is a control code", r))
 	}
 }

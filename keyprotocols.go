@@ -41,10 +41,15 @@ func numberedKey(params []byte, final byte) key {
 // as kitty's protocol and xterm's modifyOtherKeys do. modifiers is 1 plus a bit
 // mask of the modifier keys held, or 0 if the terminal left it out.
 func characterKey(code, modifiers int) key {
-	const shift, control, locks = 1, 4, 64 | 128
+	const (
+		shift   = 1
+		control = 4
+		locks   = 64 | 128 // Caps Lock and Num Lock
+	)
 	held := max(modifiers-1, 0) &^ (shift | locks)
 	if held == control && '@' <= code && code <= '~' {
-		code, held = code&ctrlMask, 0
+		code &= ctrlMask
+		held = 0
 	}
 	switch {
 	case 57417 <= code && code <= 57420: // kitty's codes for the arrows on the numeric keypad
@@ -70,7 +75,8 @@ func param(params []byte, field, part int) (number int) {
 	for _, b := range params {
 		switch {
 		case b == ';':
-			inField, inPart = inField+1, 0
+			inField++
+			inPart = 0
 		case b == ':':
 			inPart++
 		case inField == field && inPart == part:
@@ -146,14 +152,22 @@ const (
 
 	// These are bits of keyEvent.modifiers. Windows reports AltGr, which types
 	// characters such as @, as right Alt with left Ctrl.
-	rightAlt, leftAlt, leftCtrl = 0x1, 0x2, 0x8
-	altGr                       = rightAlt | leftCtrl
+	rightAlt = 0x1
+	leftAlt  = 0x2
+	leftCtrl = 0x8
+	altGr    = rightAlt | leftCtrl
 )
 
 // virtualKeys gives the terminal bytes for Esc and the arrows. It is needed under
 // Wine and in win32-input-mode, where the event for such a key may have the key's
 // number but no character.
-var virtualKeys = map[uint16]string{virtualEsc: "\x1b", 0x25: "\x1b[D", 0x26: "\x1b[A", 0x27: "\x1b[C", 0x28: "\x1b[B"}
+var virtualKeys = map[uint16]string{
+	virtualEsc: "\x1b",
+	0x25:       "\x1b[D", // Left
+	0x26:       "\x1b[A", // Up
+	0x27:       "\x1b[C", // Right
+	0x28:       "\x1b[B", // Down
+}
 
 // modifierKeys lists the virtual key numbers of Shift, Ctrl, Alt, Caps Lock, the
 // two Windows keys, Num Lock and Scroll Lock.
@@ -195,7 +209,8 @@ func (t *keyEventTranslator) text(e keyEvent) string {
 		t.highSurrogate = char
 		return ""
 	case utf16.IsSurrogate(char):
-		char, t.highSurrogate = utf16.DecodeRune(t.highSurrogate, char), 0
+		char = utf16.DecodeRune(t.highSurrogate, char)
+		t.highSurrogate = 0
 	}
 	if e.modifiers&(leftAlt|rightAlt) != 0 && e.modifiers&altGr != altGr {
 		return "\x1b" + string(char)

@@ -15,34 +15,29 @@
 //
 // # Reading the source
 //
-// At the start, openTerminal (terminal.go) puts stdin into raw mode. When the player then
-// presses Up, the terminal sends the arrow escape sequence ESC [ A. In full-screen mode
-// (see Terms below), these functions handle it, in this order:
+// The game is the function loop, in this file: read a key, act on it, draw. Before the
+// loop starts, openTerminal (terminal.go) puts stdin into raw mode. This is what happens
+// when the player presses Up:
 //
-//  1. Read. The function loop, in this file, calls terminal.nextKey (terminal.go). That
-//     calls step, which calls waitForEvent, which gets the three bytes from
-//     listener.wait and waitOn (terminal_unix.go).
-//  2. Decode. waitForEvent calls decoder.decode (keys.go), which gives each byte to
-//     feed. ESC goes on to feedFirst, [ to feedAfterEsc, and A to feedSequence, endCSI
-//     and sequenceKey. The result, keyUp, is queued in pendingKeys. nextKey calls step
-//     again to take it from there, and returns it to loop.
-//  3. Move. loop calls session.move (session.go), which calls game.move (board.go). That
-//     slides the tiles of the fixed [4][4]int array with board.slide, and compares the
-//     array with a backup copy. If they differ, spawn adds a tile.
-//  4. Save. If the board changed, session.move calls afterChange, which calls save.
-//     gameFile.saveIn (save.go) then creates the game's file, or appends to it.
-//  5. Redraw. loop passes session.view to terminal.draw, which only records that view.
-//     The screen changes in the next call of nextKey, before it waits. There step calls
-//     renderer.screenFrame (render.go) and terminal.write, to redraw the box-drawing
-//     grid. Clear-screen codes erase whatever is left of the previous drawing.
+//  1. Read. The terminal sends the arrow escape sequence ESC [ A. terminal.nextKey waits
+//     for those bytes, has the decoder (keys.go) turn them into keyUp, and returns that.
+//  2. Move. session.move (session.go) calls game.move (board.go), which slides the tiles
+//     of the fixed [4][4]int array and compares the array with a backup copy. If they
+//     differ, it spawns a tile, and the session saves the move.
+//  3. Draw. terminal.draw has the renderer (render.go) make a frame, and writes it to
+//     stdout. That redraws the box-drawing grid, with clear-screen codes that erase
+//     whatever is left of the previous frame.
 //
 // You can skip the other files on a first reading:
 //
-//   - keyprotocols.go decodes rarer forms of keys, such as Windows key events.
+//   - save.go writes and reads the file of one saved game.
 //   - store.go lists the saved games and keeps the best scores.
+//   - browse.go steps through the saved games, for the C key and -continue.
 //   - flags.go reads the command line and the environment.
 //   - words.go has the text on the screen, in English and Chinese.
-//   - terminal_windows.go takes the place of terminal_unix.go on Windows.
+//   - keyprotocols.go decodes rarer forms of keys, such as Windows key events.
+//   - terminal_unix.go and terminal_windows.go hold what differs between systems, such
+//     as how to wait for input.
 //
 // # Terms
 //
@@ -51,7 +46,8 @@
 // replaces the one before. In plain mode, used for pipes and for TERM=dumb, frames
 // are printed one after another. A bot is a program that plays through pipes. A
 // notice is a line that tells the player about saved games, such as "No saved
-// game".
+// game". A hint is a line that explains the game, such as its aim. To archive a game is
+// to move its file to the subfolder "old", where ended and discarded games are kept.
 package main
 
 import (

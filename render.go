@@ -3,7 +3,7 @@ package main
 // This file turns the state of the game into a frame. screenFrame does that in three
 // steps:
 //
-//   - appendScreenText lists the rows of text, such as "Score: 8".
+//   - screenText lists the rows of text, such as "Score: 8".
 //   - fit wraps those rows, and drops what the window has no room for.
 //   - gridWithTextBelow or gridWithTextBeside writes the grid and the text to a buffer.
 //
@@ -16,6 +16,7 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // These clear-screen codes let a new frame be drawn over the old one. The cursor
@@ -43,7 +44,8 @@ type view struct {
 
 // message returns the restart prompt or the result of the game, if there is one.
 func (v view) message() phrase {
-	won, over := v.game.board.won(), v.game.board.noMovesLeft()
+	won := v.game.board.won()
+	over := v.game.board.noMovesLeft()
 	switch {
 	case v.askingRestart:
 		return msgRestartPrompt
@@ -78,17 +80,20 @@ type renderer struct {
 // screenFrame returns a frame for full-screen mode, which redraws the box-drawing
 // grid and its text over the previous frame.
 func (r *renderer) screenFrame(v view, window windowSize) []byte {
-	width, height := cmp.Or(window.width, unlimited), cmp.Or(window.height, unlimited)
+	width := cmp.Or(window.width, unlimited)
+	height := cmp.Or(window.height, unlimited)
 	r.begin(width, eraseLine+"\r\n")
-	r.print(resetColor, cursorHome)                       // another program may have left a colour on
-	rows := r.appendScreenText(make([]textRow, 0, 16), v) // a slice of constant capacity stays on the stack, which is faster
+	r.print(resetColor, cursorHome) // another program may have left a colour on
 	switch {
 	case window.shortAndWide():
-		r.gridWithTextBeside(v.game.board, v.game.newTile, fit(rows, width-textIndent, height))
+		lines := fit(r.screenText(v), width-textIndent, height)
+		r.gridWithTextBeside(v.game.board, v.game.newTile, lines)
 	case window.tooSmall():
-		r.textLines(fit([]textRow{r.row(msgTooSmall, minWidth, minHeight, minWidthBeside, gridHeight)}, width, height), 0)
+		message := r.row(msgTooSmall, minWidth, minHeight, minWidthBeside, gridHeight)
+		r.textLines(fit([]textRow{message}, width, height), 0)
 	default:
-		r.gridWithTextBelow(v.game.board, v.game.newTile, fit(rows, width, height-gridHeight))
+		lines := fit(r.screenText(v), width, height-gridHeight)
+		r.gridWithTextBelow(v.game.board, v.game.newTile, lines)
 	}
 	if bytes.Count(r.frame, []byte("\n")) == height {
 		return bytes.TrimSuffix(r.frame, []byte("\r\n")) // a line break on the window's last line would scroll it
@@ -111,14 +116,14 @@ func (r *renderer) gridWithTextBelow(b board, newTile location, lines []textRow)
 const gap = "  "
 
 // gridWithTextBeside draws the layout for a short, wide window: each line of the grid
-// has a line of text to its right. The gap between them is made of spaces, because
-// codes that move the cursor within a line go wrong in Emacs, Wine and the vt100.
+// has a line of text to its right. The gap between them is made of spaces, because Emacs
+// and the vt100 mishandle the escape code that moves the cursor to a given column.
 func (r *renderer) gridWithTextBeside(b board, newTile location, lines []textRow) {
 	for n := range max(gridHeight, len(lines)) {
 		if n < gridHeight {
 			r.gridLine(n, b, newTile)
 		} else {
-			r.print(fmt.Sprintf("%*s", gridWidth, "")) // the grid has no more lines, so indent the text with spaces
+			r.print(strings.Repeat(" ", gridWidth)) // the grid has no more lines, so indent the text with spaces
 		}
 		if n < len(lines) && lines[n].text != "" {
 			r.print(gap)
@@ -147,9 +152,11 @@ var boxBorders = [...]string{
 // lines hold the tiles. The tile at newTile is marked as the newest.
 func (r *renderer) gridLine(n int, b board, newTile location) {
 	row := n / 2
-	border, bar := boxBorders[row], "│"
+	border := boxBorders[row]
+	bar := "│"
 	if r.ascii {
-		border, bar = "+-------+-------+-------+-------+", "|"
+		border = "+-------+-------+-------+-------+"
+		bar = "|"
 	}
 	if n%2 == 0 {
 		r.print(border)
@@ -208,24 +215,26 @@ func (s style) row(format phrase, args ...any) textRow {
 	return textRow{text: fmt.Sprintf(s.translate(format), args...)}
 }
 
-// appendScreenText appends all the text of a full-screen frame, from top to bottom.
-func (s style) appendScreenText(rows []textRow, v view) []textRow {
-	rows = s.appendStatistics(rows, v.game)
-	rows = append(rows, s.messageRow(v), s.points(v))
-	rows = s.appendNotices(rows, v)
-	rows = s.appendHelp(rows, v)
-	rows = s.appendRuleSetName(rows, v.game)
-	return append(rows, s.hints(v)...)
+// screenText returns all the text of a full-screen frame, from top to bottom.
+func (s style) screenText(v view) []textRow {
+	return slices.Concat(
+		s.statistics(v.game),
+		[]textRow{s.messageRow(v), s.points(v)},
+		s.notices(v),
+		s.keyHelp(v),
+		s.ruleSetName(v.game),
+		s.hints(v),
+	)
 }
 
-// appendStatistics appends the score, the number of moves and the number of empty
-// cells. As in the original, the score is the largest tile.
-func (s style) appendStatistics(rows []textRow, g *game) []textRow {
-	return append(rows,
+// statistics returns the score, the number of moves and the number of empty cells. As
+// in the original, the score is the largest tile.
+func (s style) statistics(g *game) []textRow {
+	return []textRow{
 		s.row(msgScore, g.board.largestTile()).withPriority(important),
 		s.row(msgMoves, g.moves).withPriority(important),
 		s.row(msgEmptyCells, g.board.emptyCells()).withPriority(important),
-	)
+	}
 }
 
 // messageRow returns the row that shows the restart prompt or the result of the game.
@@ -249,14 +258,16 @@ func (s style) points(v view) textRow {
 	return s.row(msgPoints, v.game.points)
 }
 
-// appendNotices appends the notices. A notice that a game is not saved comes first and
+// notices returns a row for each notice. A notice that a game is not saved comes first and
 // must stay visible, because the player could otherwise lose that game without knowing.
-func (s style) appendNotices(rows []textRow, v view) []textRow {
+func (s style) notices(v view) (rows []textRow) {
 	if v.saveErr != nil {
-		rows = append(rows, s.notice(msgNotSaved.with(causeOf(v.saveErr))).withPriority(essential))
+		warning := s.notice(msgNotSaved.with(causeOf(v.saveErr)))
+		rows = append(rows, warning.withPriority(essential))
 	}
 	if v.previousSaveErr != nil {
-		rows = append(rows, s.notice(msgPreviousNotSaved.with(causeOf(v.previousSaveErr))).withPriority(essential))
+		warning := s.notice(msgPreviousNotSaved.with(causeOf(v.previousSaveErr)))
+		rows = append(rows, warning.withPriority(essential))
 	}
 	for _, notice := range v.notices {
 		rows = append(rows, s.notice(notice))
@@ -267,15 +278,17 @@ func (s style) appendNotices(rows []textRow, v view) []textRow {
 // notice returns the row for one notice. A notice can contain a file name, so any
 // character that could send a command to the terminal is replaced.
 func (s style) notice(text phrase) textRow {
-	return textRow{text: printable(s.translate(text), s.ascii && s.language == english)}
+	asciiOnly := s.ascii && s.language == english
+	return textRow{text: printable(s.translate(text), asciiOnly)}
 }
 
-// appendHelp appends the key help. It lists only the keys that would do something now.
-func (s style) appendHelp(rows []textRow, v view) []textRow {
+// keyHelp returns the rows that list the keys. It lists only the keys that would do
+// something now.
+func (s style) keyHelp(v view) []textRow {
 	moveAndUndo := helpMoveAndUndo
 	switch {
 	case v.askingRestart:
-		return append(rows, s.row(helpAnswer))
+		return []textRow{s.row(helpAnswer)}
 	case v.canUndoRestart:
 		moveAndUndo = helpUndoRestart
 	case v.game.ended():
@@ -283,23 +296,27 @@ func (s style) appendHelp(rows []textRow, v view) []textRow {
 	case v.game.moves == 0:
 		moveAndUndo = helpMove
 	}
-	return s.appendBrowseHelp(append(rows, s.row(moveAndUndo), s.row(helpRestartAndQuit).withPriority(important)), v)
+	rows := []textRow{
+		s.row(moveAndUndo),
+		s.row(helpRestartAndQuit).withPriority(important),
+	}
+	return append(rows, s.browseHelp(v)...)
 }
 
-// appendBrowseHelp appends the help for the C key, if the view has any.
-func (s style) appendBrowseHelp(rows []textRow, v view) []textRow {
+// browseHelp returns the help for the C key, or no row if the view has none.
+func (s style) browseHelp(v view) []textRow {
 	if v.browseHelp == (phrase{}) {
-		return rows
+		return nil
 	}
-	return append(rows, s.row(v.browseHelp))
+	return []textRow{s.row(v.browseHelp)}
 }
 
-// appendRuleSetName appends the name of the game's rule set, unless that is the default.
-func (s style) appendRuleSetName(rows []textRow, g *game) []textRow {
+// ruleSetName returns the name of the game's rule set, or no row if that is the default.
+func (s style) ruleSetName(g *game) []textRow {
 	if g.rules == originalRules {
-		return rows
+		return nil
 	}
-	return append(rows, s.row(msgRules, g.rules.name))
+	return []textRow{s.row(msgRules, g.rules.name)}
 }
 
 // hints returns the rows that explain what the player cannot tell from the board.
@@ -321,12 +338,14 @@ func (s style) hints(v view) []textRow {
 
 // These sizes are in columns and rows.
 const (
-	gridWidth, gridHeight = 33, 9
-	maxGridWidth          = gridWidth + 5 // when the five box-drawing characters of a line are double width
+	gridWidth    = 33
+	gridHeight   = 9
+	maxGridWidth = gridWidth + 5 // when the five box-drawing characters of a line are double width
 
 	// minWidth and minHeight are the smallest window that holds the grid with the
 	// three rows of statistics below it.
-	minWidth, minHeight = gridWidth, gridHeight + 3
+	minWidth  = gridWidth
+	minHeight = gridHeight + 3
 
 	// roomyHeight is the height from which the text always goes below the grid. It
 	// leaves nine rows there, which hold the usual text and a notice.
@@ -334,8 +353,11 @@ const (
 
 	// textIndent is where text beside the grid starts if the box-drawing characters
 	// are double width. The program cannot tell whether they are, so it always allows
-	// for that. minWidthBeside leaves the text as much room as it has below the grid.
-	textIndent     = maxGridWidth + len(gap)
+	// for that.
+	textIndent = maxGridWidth + len(gap)
+
+	// minWidthBeside is the narrowest window that has the text beside the grid. It gives
+	// the text as many columns as the narrowest window gives it below the grid.
 	minWidthBeside = textIndent + minWidth
 
 	// unlimited is used as the width or height when the output has no known limit.
@@ -354,7 +376,9 @@ func (w windowSize) shortAndWide() bool {
 
 // tooSmall reports whether the window is below the minimum size of both layouts.
 func (w windowSize) tooSmall() bool {
-	return !w.shortAndWide() && (0 < w.width && w.width < minWidth || 0 < w.height && w.height < minHeight)
+	tooNarrow := 0 < w.width && w.width < minWidth
+	tooShort := 0 < w.height && w.height < minHeight
+	return (tooNarrow || tooShort) && !w.shortAndWide()
 }
 
 // fit turns rows into the lines that fit into width columns and height lines. First it
@@ -386,7 +410,9 @@ func fit(rows []textRow, width, height int) []textRow {
 
 // begin empties the buffer to start a new frame.
 func (r *renderer) begin(width int, lineEnd string) {
-	r.frame, r.width, r.lineEnd = r.frame[:0], width, lineEnd
+	r.frame = r.frame[:0]
+	r.width = width
+	r.lineEnd = lineEnd
 }
 
 // textLines draws lines of text, and ends each line. indent is how many columns to
@@ -402,10 +428,11 @@ func (r *renderer) textLines(lines []textRow, indent int) {
 	}
 }
 
-// prepareLine arranges for the previous frame's text to be erased from a line that
-// will be at most columns wide. It returns what the caller must write to end the line.
-func (r *renderer) prepareLine(columns int) (lineEnd string) {
-	if columns < r.width {
+// prepareLine is called before a line is written, and returns what the caller must write
+// to end that line. It makes sure that the previous frame's text is erased from the line.
+// maxWidth is the greatest number of columns that the new line can take up.
+func (r *renderer) prepareLine(maxWidth int) (lineEnd string) {
+	if maxWidth < r.width {
 		return r.lineEnd
 	}
 	// The new text may reach the last column. The cursor then stays on the last
@@ -435,7 +462,10 @@ type palette struct {
 }
 
 // black and white are indexes into the terminal's 256 colours.
-const black, white = 16, 231
+const (
+	black = 16
+	white = 231
+)
 
 // fullPalette is for terminals with 256 colours. It avoids colours 0 to 15, because
 // terminal themes change those.
@@ -448,11 +478,16 @@ var fullPalette = &palette{marksNewTile: true, codes: []string{
 }}
 
 // basicPalette is for the Linux console, which has only seven background colours
-// besides black. In order, they are white, blue, green, red, cyan, magenta and
-// yellow, each with black or bold white text. The newest tile is not marked,
-// because that console shows underline as a change of colour.
+// besides black. The newest tile is not marked, because that console shows underline as
+// a change of colour.
 var basicPalette = &palette{codes: []string{
-	"\x1b[30;47m", "\x1b[1;37;44m", "\x1b[30;42m", "\x1b[1;37;41m", "\x1b[30;46m", "\x1b[1;37;45m", "\x1b[1;37;43m",
+	"\x1b[30;47m",   // black on white
+	"\x1b[1;37;44m", // bold white on blue
+	"\x1b[30;42m",   // black on green
+	"\x1b[1;37;41m", // bold white on red
+	"\x1b[30;46m",   // black on cyan
+	"\x1b[1;37;45m", // bold white on magenta
+	"\x1b[1;37;43m", // bold white on yellow
 }}
 
 // colorCode returns the escape code that sets the text and background colours.
@@ -469,14 +504,15 @@ func (p *palette) code(tile int) string {
 // that move the cursor.
 func (r *renderer) plainFrame(v view) []byte {
 	r.begin(unlimited, "\n")
-	r.gridWithTextBelow(v.game.board, nowhere, append(r.appendStatistics(nil, v.game), r.row(v.message()), r.points(v)))
+	rows := append(r.statistics(v.game), r.row(v.message()), r.points(v))
+	r.gridWithTextBelow(v.game.board, nowhere, rows)
 	return r.frame
 }
 
 // plainNotices returns the notices and the help line for the C key. They do not fit
 // into the 14 lines of a plain frame, so the caller prints them separately.
 func (r *renderer) plainNotices(v view) []byte {
-	return r.plainText(r.appendBrowseHelp(r.appendNotices(nil, v), v))
+	return r.plainText(slices.Concat(r.notices(v), r.browseHelp(v)))
 }
 
 // plainText returns rows as lines of text, with no grid.
@@ -491,7 +527,8 @@ func (r *renderer) plainText(rows []textRow) []byte {
 // grid does not scroll out of view.
 func (r *renderer) finalBoard(v view, window windowSize) []byte {
 	r.begin(unlimited, "\n")
-	rows := slices.Concat(r.appendStatistics(nil, v.game), []textRow{r.points(v)}, r.rulesAndSeed(v.game))
+	rows := append(r.statistics(v.game), r.points(v))
+	rows = append(rows, r.rulesAndSeed(v.game)...)
 	if window.shortAndWide() {
 		r.gridWithTextBeside(v.game.board, nowhere, fit(rows, window.width-textIndent, unlimited))
 	} else {
@@ -502,5 +539,5 @@ func (r *renderer) finalBoard(v view, window windowSize) []byte {
 
 // rulesAndSeed returns the rows that tell the player how to start the same game again.
 func (s style) rulesAndSeed(g *game) []textRow {
-	return append(s.appendRuleSetName(nil, g), s.row(msgSeed, g.seed))
+	return append(s.ruleSetName(g), s.row(msgSeed, g.seed))
 }

@@ -515,10 +515,10 @@ func TestEveryWindowSize(t *testing.T) {
 					checkHas(t, screens[2], exampleGrid, "Discard this game?", "Not saved: no space left")
 					checkHas(t, screens[3], "游戏结束,按Q键退出", "未保存：no space left")
 					checkHas(t, screens[4], "放弃本局", "未保存：no space left")
-				} else if width >= 37 || width >= 20 && height > 1 || width >= 17 && height > 2 {
+				} else if width >= 37 || (width >= 20 && height > 1) || (width >= 17 && height > 2) {
 					checkEqual(t, strings.ReplaceAll(screens[0], "\n", " "), "Window too small: needs 33x12 or 73x9")
 					checkEqual(t, strings.ReplaceAll(screens[3], "\n", " "), "窗口太小：需要 33x12 或 73x9")
-				} else if width >= 29 || width >= 17 && height > 1 { // there is room for the first size only
+				} else if width >= 29 || (width >= 17 && height > 1) { // there is room for the first size only
 					checkHas(t, strings.ReplaceAll(screens[0], "\n", " "), "Window too small: needs 33x12")
 					checkEqual(t, strings.ReplaceAll(screens[3], "\n", " "), "窗口太小：需要 33x12 或 73x9")
 				}
@@ -639,7 +639,7 @@ func TestTileColors(t *testing.T) {
 		}
 		for i, earlier := range backgrounds {
 			distance := colorDistance(earlier, background)
-			if distance < 20 || i == len(backgrounds)-1 && distance < 40 {
+			if distance < 20 || (i == len(backgrounds)-1 && distance < 40) {
 				t.Errorf("%d and %d are only %.0f apart", 2<<i, tile, distance)
 			}
 		}

@@ -39,7 +39,7 @@ type gameFile struct {
 	info         fs.FileInfo // the result of Stat after the last read or write; nil if there is no file
 	savedLetters int         // how many letters of the game's log the file holds
 	createdHere  bool        // this process created the file, and so may append to it
-	handle       *os.File    // kept open, because opening takes longer than all the rest of a move
+	handle       *os.File    // kept open between moves, because opening it each time is slower; nil if it is not open
 }
 
 // saveIn saves g in the folder dir, moving its file there if necessary. If it
@@ -70,7 +70,11 @@ func (f *gameFile) appendMoves(g *game) {
 		return
 	}
 	if f.handle == nil {
-		f.handle, _ = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0) // if this fails, the Write below fails too
+		handle, err := os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil {
+			return
+		}
+		f.handle = handle
 	}
 	_, writeErr := f.handle.Write(letters)
 	// On Windows an open file cannot be renamed, and its modification time is
@@ -81,7 +85,8 @@ func (f *gameFile) appendMoves(g *game) {
 	// Check the file again: another process may have renamed it during the write.
 	now, err := os.Stat(f.path)
 	if writeErr == nil && err == nil && os.SameFile(now, f.info) && now.Size() == size {
-		f.info, f.savedLetters = now, len(g.log)
+		f.info = now
+		f.savedLetters = len(g.log)
 	}
 }
 
@@ -101,7 +106,8 @@ func (f *gameFile) rewrite(dir string, g *game) error {
 		// Without its undone moves the game always fits, because the board fills
 		// up long before the moves reach maxFileSize.
 		g.dropUndoneMoves()
-		text, f.createdHere = formatSave(g), false
+		text = formatSave(g)
+		f.createdHere = false // the log no longer matches the file, so never append to it
 	}
 	path := newPath(dir)
 	// Use the previous file's name instead, if this process created that file and
@@ -134,7 +140,10 @@ func (f *gameFile) lastPlayed() time.Time {
 // it.
 func (f *gameFile) unchanged() bool {
 	now, err := os.Stat(f.path)
-	return err == nil && os.SameFile(now, f.info) && now.Size() == f.info.Size() && now.ModTime().Equal(f.info.ModTime())
+	if err != nil || !os.SameFile(now, f.info) {
+		return false
+	}
+	return now.Size() == f.info.Size() && now.ModTime().Equal(f.info.ModTime())
 }
 
 // containedIn reports whether g includes every move in the file, so that removing
@@ -167,14 +176,18 @@ func (f *gameFile) removeIfContainedIn(g *game) {
 }
 
 func (f *gameFile) close() {
-	f.handle.Close()
-	f.handle = nil
+	if f.handle != nil {
+		f.handle.Close()
+		f.handle = nil
+	}
 }
 
 // newPath returns a path for a new saved game in dir. The name starts with the
 // current time, so that games with equal modification times can be sorted by name.
 func newPath(dir string) string {
-	return filepath.Join(dir, fmt.Sprintf("%s-%08x%s", time.Now().Format("20060102-150405.000000"), rand.Uint32(), gameSuffix))
+	now := time.Now().Format("20060102-150405.000000")
+	name := fmt.Sprintf("%s-%08x%s", now, rand.Uint32(), gameSuffix)
+	return filepath.Join(dir, name)
 }
 
 // writeAtomically writes text to a temporary file and renames that to path, so path
@@ -283,20 +296,32 @@ func formatSave(g *game) string {
 // It cannot detect all damage: a file that is cut off within its moves opens as a
 // shorter game.
 func parseSave(text string) (*game, error) {
-	text = strings.ToLower(strings.TrimRightFunc(strings.TrimPrefix(text, "\uFEFF"), isPadding))
-	var program, kind, number, name1, value1, name2, value2, moves string
+	text = strings.TrimPrefix(text, "\uFEFF")
+	text = strings.TrimRightFunc(text, isPadding)
+	text = strings.ToLower(text)
+
 	rest := strings.NewReader(text)
-	fmt.Fscan(rest, &program, &kind, &number, &name1, &value1, &name2, &value2, &moves) // if the text is too short, the remaining variables stay empty
-	values := map[string]string{name1: value1, name2: value2}
-	format, _ := strconv.Atoi(number)
+	nextWord := func() (word string) {
+		fmt.Fscan(rest, &word) // at the end of the text, word stays empty
+		return word
+	}
+	title := nextWord() + " " + nextWord()
+	format, _ := strconv.Atoi(nextWord())
+	values := map[string]string{}
+	for range 2 { // the rules and the seed, in either order
+		name := nextWord()
+		values[name] = nextWord()
+	}
+	lastWord := nextWord()
+
 	rules := rulesNamed(values["rules"])
 	seed, seedErr := strconv.ParseUint(values["seed"], 10, 64)
 	switch {
-	case text != "" && (program != "go2048" || kind != "save"):
+	case text != "" && title != "go2048 save":
 		return nil, errNotASave
 	case format > 1:
 		return nil, errNewerFormat.with(format)
-	case format != 1 || moves != "moves":
+	case format != 1 || lastWord != "moves":
 		return nil, errBadHeader
 	case rules == nil:
 		return nil, errBadValue.with("rules", values["rules"])
@@ -304,7 +329,8 @@ func parseSave(text string) (*game, error) {
 		return nil, errBadValue.with("seed", values["seed"])
 	}
 	g := newGame(rules, seed)
-	for _, letter := range text[len(text)-rest.Len():] {
+	moves := text[len(text)-rest.Len():]
+	for _, letter := range moves {
 		if unicode.IsSpace(letter) {
 			continue
 		}

@@ -462,7 +462,7 @@ func TestLeavingAGameClosesItsFile(t *testing.T) {
 			} else {
 				s.press(keys)
 			}
-			if file.Close() == nil {
+			if file != nil && file.Close() == nil {
 				t.Error("the file was still open after leaving the game")
 			}
 		})

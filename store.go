@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -51,10 +52,9 @@ func listGames(dir string) (games []listedGame, err error) {
 	}
 	defer folder.Close()
 	files, err := folder.Readdir(-1) // Readdir skips a file that is removed during the listing
-	games = make([]listedGame, 0, len(files))
 	for _, file := range files {
 		if isGameName(file.Name()) {
-			path := dir + string(filepath.Separator) + file.Name() // faster than filepath.Join, which cleans dir every time
+			path := filepath.Join(dir, file.Name())
 			games = append(games, listedGame{path, file.ModTime()})
 		}
 	}
@@ -66,10 +66,7 @@ func listGames(dir string) (games []listedGame, err error) {
 // the clock is coarse. Then it compares the file names, which start with the time
 // of creation.
 func latestFirst(a, b listedGame) int {
-	if order := b.lastPlayed.Compare(a.lastPlayed); order != 0 {
-		return order
-	}
-	return strings.Compare(b.path, a.path)
+	return cmp.Or(b.lastPlayed.Compare(a.lastPlayed), strings.Compare(b.path, a.path))
 }
 
 // hasGameBesides reports whether the store has a game other than the one at path.

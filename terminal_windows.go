@@ -83,7 +83,11 @@ type inputRecord struct {
 	keyEvent
 }
 
-const keyRecord, resizeRecord = 0x1, 0x4
+// These are values of inputRecord.kind.
+const (
+	keyRecord    = 0x1
+	resizeRecord = 0x4
+)
 
 var (
 	kernel32         = windows.NewLazySystemDLL("kernel32.dll")
@@ -141,7 +145,8 @@ func inBackground() bool                   { return false }
 // support for escape codes in the output. It returns a function that undoes both.
 func setUpConsole() (restore func(), supportsEscapeCodes bool) {
 	restoreInput, _ := addMode(stdinFd, windows.ENABLE_WINDOW_INPUT)
-	restoreOutput, supportsEscapeCodes := addMode(stdoutFd, windows.ENABLE_PROCESSED_OUTPUT|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING)
+	const escapeCodeModes = windows.ENABLE_PROCESSED_OUTPUT | windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING
+	restoreOutput, supportsEscapeCodes := addMode(stdoutFd, escapeCodeModes)
 	return func() {
 		restoreInput()
 		restoreOutput()

@@ -120,7 +120,7 @@ func causeOf(err error) phrase {
 // bytes as control codes.
 func printable(text string, asciiOnly bool) string {
 	return strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) || asciiOnly && r > unicode.MaxASCII {
+		if !unicode.IsPrint(r) || (asciiOnly && r > unicode.MaxASCII) {
 			return '?'
 		}
 		return r
