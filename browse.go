@@ -95,15 +95,18 @@ func (s *session) continueLatest() {
 	s.browseTo(b, latest, startLabel)
 }
 
-// browseTo makes next, a result of b.next, the current game. It replaces the notices with
-// a label for that game, followed by any problems that b has met. A saved game is labelled
-// with its place in the list. If next is b.start instead, the label is startLabel.
-func (s *session) browseTo(b *browser, next openGame, startLabel phrase) {
+// browseTo makes g the current game, and replaces the notices. The first notice says
+// which game g is, and the others report any problems that b has met.
+//
+// Normally g is a saved game, and the first notice gives its place in the list. If there
+// was no saved game left to show, g is the new game that browsing started from, and the
+// first notice is startLabel.
+func (s *session) browseTo(b *browser, g openGame, startLabel phrase) {
 	label := startLabel
-	if next.wasLoaded() {
-		label = b.label(next.file.lastPlayed())
+	if g.wasLoaded() {
+		label = b.label(g.file.lastPlayed())
 	}
-	s.openGame = next
+	s.openGame = g
 	s.notices = append([]phrase{label}, b.problems...)
 	b.problems = nil
 }
@@ -152,8 +155,8 @@ func (b *browser) next(limit int) openGame {
 }
 
 // noteSkipped adds a notice that path could not be read, unless err is nil. A
-// missing file gets no notice: that is normal when another process has continued
-// its game.
+// missing file gets no notice: when another go2048 process continues a game, it
+// moves the game to a new file (see gameFile), so that is normal.
 func (b *browser) noteSkipped(path string, err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		b.problems = append(b.problems, msgSkipped.with(filepath.Base(path), causeOf(err)))
@@ -175,11 +178,10 @@ func (b *browser) label(lastPlayed time.Time) phrase {
 // unfinished games, -continue would open it instead of the game that the player
 // cares about.
 func (b *browser) archiveStart(st *store) {
-	// There is nothing to archive if the game has no file yet, or if another
-	// process has continued it and removed the file.
-	if b.start.file.unchanged() {
-		notices := b.start.archive(st)
-		b.problems = append(b.problems, notices...)
-		b.start.saveOnClose = false // saving it again would put it back among the unfinished games
+	if !b.start.file.unchanged() {
+		return // the game has no file yet, or another process has continued it in a new file
 	}
+	notices := b.start.archive(st)
+	b.problems = append(b.problems, notices...)
+	b.start.saveOnClose = false // saving it again would put it back among the unfinished games
 }

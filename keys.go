@@ -40,25 +40,6 @@ const (
 	keyRedraw
 )
 
-// arrowKeys lists the arrows whose sequences end in A, B, C and D, in that order.
-var arrowKeys = [...]key{keyUp, keyDown, keyRight, keyLeft}
-
-// sequenceKey returns the key for a complete CSI or SS3 sequence. For ESC [ A, params is
-// empty, final is 'A', and the result is keyUp.
-func sequenceKey(params []byte, final byte) key {
-	switch {
-	case len(params) == maxParams: // too long to be a key
-		return keyOther
-	case isKeyRelease(params):
-		return noKey
-	case 'A' <= final && final <= 'D': // an arrow; xterm adds parameters for Ctrl, Alt and Shift, which we ignore
-		return arrowKeys[final-'A']
-	case 'a' <= final && final <= 'd' && len(params) == 0: // rxvt ends an arrow in lower case if Ctrl or Shift is held
-		return arrowKeys[final-'a']
-	}
-	return numberedKey(params, final)
-}
-
 var byteKeys = map[byte]key{
 	'w': keyUp, 'a': keyLeft, 's': keyDown, 'd': keyRight,
 	'k': keyUp, 'h': keyLeft, 'j': keyDown, 'l': keyRight,
@@ -248,7 +229,7 @@ func (d *decoder) endSequence(final byte) {
 	d.setState(betweenKeys)
 	switch state {
 	case inCSI:
-		if !d.endRareCSI(params, final) {
+		if !d.endRareCSI(params, final) { // an arrow is not one of the rare cases
 			d.emit(sequenceKey(params, final))
 		}
 	case inSS3:
@@ -258,6 +239,25 @@ func (d *decoder) endSequence(final byte) {
 	case inLinuxFunctionKey:
 		d.emit(keyOther)
 	}
+}
+
+// arrowKeys lists the arrows whose sequences end in A, B, C and D, in that order.
+var arrowKeys = [...]key{keyUp, keyDown, keyRight, keyLeft}
+
+// sequenceKey returns the key for a complete CSI or SS3 sequence. For ESC [ A, params is
+// empty, final is 'A', and the result is keyUp.
+func sequenceKey(params []byte, final byte) key {
+	switch {
+	case len(params) == maxParams: // too long to be a key
+		return keyOther
+	case isKeyRelease(params):
+		return noKey
+	case 'A' <= final && final <= 'D': // an arrow; xterm adds parameters for Ctrl, Alt and Shift, which we ignore
+		return arrowKeys[final-'A']
+	case 'a' <= final && final <= 'd' && len(params) == 0: // rxvt ends an arrow in lower case if Ctrl or Shift is held
+		return arrowKeys[final-'a']
+	}
+	return numberedKey(params, final)
 }
 
 // setState switches to a new state, and clears d.params and d.count.
@@ -337,8 +337,9 @@ func (d *decoder) feedAfterTwoEscs(b byte) {
 	}
 }
 
-// endRareCSI handles a complete CSI sequence that does not simply stand for one key,
-// and returns true. For any other sequence, such as an arrow, it returns false.
+// endRareCSI handles the CSI sequences that sequenceKey cannot: those that more bytes
+// will follow, reports, and Windows key events. It returns false for any other sequence,
+// such as an arrow.
 func (d *decoder) endRareCSI(params []byte, final byte) bool {
 	switch sequence := string(params) + string(final); {
 	case sequence == "[": // the Linux console sends F1 to F5 as ESC [ [ and a letter from A to E

@@ -25,8 +25,8 @@
 //     of the fixed [4][4]int array and compares the array with a backup copy. If they
 //     differ, it spawns a tile, and the session saves the move.
 //  3. Draw. terminal.draw has the renderer (render.go) make a frame, and writes it to
-//     stdout. That redraws the box-drawing grid, with clear-screen codes that erase
-//     whatever is left of the previous frame.
+//     stdout. That redraws the box-drawing grid over the previous frame. Clear-screen
+//     codes erase only what is left of that frame.
 //
 // You can skip the other files on a first reading:
 //
@@ -47,7 +47,8 @@
 // are printed one after another. A bot is a program that plays through pipes. A
 // notice is a line that tells the player about saved games, such as "No saved
 // game". A hint is a line that explains the game, such as its aim. To archive a game is
-// to move its file to the subfolder "old", where ended and discarded games are kept.
+// to move its file to the subfolder "old", where ended and discarded games are kept. A
+// phrase is one piece of text in both languages.
 package main
 
 import (

@@ -86,7 +86,7 @@ func (r *renderer) screenFrame(v view, window windowSize) []byte {
 	r.print(resetColor, cursorHome) // another program may have left a colour on
 	switch {
 	case window.shortAndWide():
-		lines := fit(r.screenText(v), width-textIndent, height)
+		lines := fit(r.screenText(v), width-gridAndGapWidth, height)
 		r.gridWithTextBeside(v.game.board, v.game.newTile, lines)
 	case window.tooSmall():
 		message := r.row(msgTooSmall, minWidth, minHeight, minWidthBeside, gridHeight)
@@ -127,7 +127,7 @@ func (r *renderer) gridWithTextBeside(b board, newTile location, lines []textRow
 		}
 		if n < len(lines) && lines[n].text != "" {
 			r.print(gap)
-			r.textLines(lines[n:n+1], textIndent)
+			r.textLines(lines[n:n+1], gridAndGapWidth)
 		} else {
 			r.print(r.lineEnd)
 		}
@@ -326,7 +326,7 @@ func (s style) hints(v view) []textRow {
 	case v.askingRestart:
 		return nil
 	case g.moves == 0:
-		// Most merges do not change the score, so without hintScore it would look broken.
+		// Explain the score too. Most merges do not change it, which looks like a bug.
 		return []textRow{s.row(hintAim), s.row(hintScore)}
 	case g.board.won() && !g.ended():
 		return []textRow{s.row(hintKeepPlaying)}
@@ -347,18 +347,18 @@ const (
 	minWidth  = gridWidth
 	minHeight = gridHeight + 3
 
-	// roomyHeight is the height from which the text always goes below the grid. It
-	// leaves nine rows there, which hold the usual text and a notice.
+	// In a window of roomyHeight rows or more, the text always goes below the grid. It
+	// then has at least nine rows, which hold the usual text and a notice.
 	roomyHeight = gridHeight + 9
 
-	// textIndent is where text beside the grid starts if the box-drawing characters
-	// are double width. The program cannot tell whether they are, so it always allows
-	// for that.
-	textIndent = maxGridWidth + len(gap)
+	// gridAndGapWidth is how many columns to reserve for the grid and the gap, when the
+	// text is beside them. The program cannot tell whether the box-drawing characters are
+	// double width, so it assumes that they are.
+	gridAndGapWidth = maxGridWidth + len(gap)
 
 	// minWidthBeside is the narrowest window that has the text beside the grid. It gives
 	// the text as many columns as the narrowest window gives it below the grid.
-	minWidthBeside = textIndent + minWidth
+	minWidthBeside = gridAndGapWidth + minWidth
 
 	// unlimited is used as the width or height when the output has no known limit.
 	unlimited = 1 << 30
@@ -415,11 +415,11 @@ func (r *renderer) begin(width int, lineEnd string) {
 	r.lineEnd = lineEnd
 }
 
-// textLines draws lines of text, and ends each line. indent is how many columns to
-// allow for what is already on the line: textIndent beside the grid, and otherwise 0.
-func (r *renderer) textLines(lines []textRow, indent int) {
+// textLines draws lines of text, and ends each line. usedWidth is how many columns
+// may already be filled on the line: gridAndGapWidth beside the grid, and otherwise 0.
+func (r *renderer) textLines(lines []textRow, usedWidth int) {
 	for _, line := range lines {
-		lineEnd := r.prepareLine(indent + maxTextWidth(line.text))
+		lineEnd := r.prepareLine(usedWidth + maxTextWidth(line.text))
 		if line.highlight && line.text != "" && r.colors != nil {
 			r.print(reverseVideo, line.text, resetColor, lineEnd)
 		} else {
@@ -524,13 +524,13 @@ func (r *renderer) plainText(rows []textRow) []byte {
 
 // finalBoard returns the board, statistics, rule set and seed to print when the
 // program exits. In a short, wide window the text goes beside the grid, so that the
-// grid does not scroll out of view.
+// output needs fewer rows.
 func (r *renderer) finalBoard(v view, window windowSize) []byte {
 	r.begin(unlimited, "\n")
 	rows := append(r.statistics(v.game), r.points(v))
 	rows = append(rows, r.rulesAndSeed(v.game)...)
 	if window.shortAndWide() {
-		r.gridWithTextBeside(v.game.board, nowhere, fit(rows, window.width-textIndent, unlimited))
+		r.gridWithTextBeside(v.game.board, nowhere, fit(rows, window.width-gridAndGapWidth, unlimited))
 	} else {
 		r.gridWithTextBelow(v.game.board, nowhere, rows)
 	}

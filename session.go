@@ -15,8 +15,9 @@ type openGame struct {
 	saveErr   error    // why the last save failed; nil if it did not fail
 
 	// Every move is saved at once, but someone may delete or edit the file afterwards.
-	// saveOnClose tells closeGame to check for that, and to write the file again. Each
-	// move or undo sets it, so it is false for a game that the player has only looked at.
+	// So each move or undo sets saveOnClose, and closeGame then saves the game once more,
+	// which writes nothing if the file is intact. Quitting says "Game saved" only if this
+	// is set. It is false for a game that the player has only looked at.
 	saveOnClose bool
 }
 
@@ -140,7 +141,8 @@ func (s *session) restart() {
 
 // canUndoRestart reports whether the U key would bring back the game from before a
 // restart. It is always false for piped input, so that bots can rely on U to undo
-// only moves.
+// only moves. It is also false while C is showing a saved game, where U undoes that
+// game's moves.
 func (s *session) canUndoRestart() bool {
 	return s.interactive && s.beforeRestart != nil && !s.wasLoaded()
 }
@@ -165,11 +167,13 @@ func (s *session) previousSaveErr() error {
 func (s *session) saveFailed() bool { return s.saveErr != nil || s.previousSaveErr() != nil }
 
 // retryPreviousSave tries once more to save the game from before a restart, if restart
-// could not save it. That game's last moves exist only in memory, so this must be called
-// before anything that gives the game up: a move, the C key, or quitting.
+// could not save it. That game's last moves exist only in memory, so this is called
+// whenever the player is about to lose the chance to undo the restart: on a move or an
+// undo, on the C key, and on quitting.
 func (s *session) retryPreviousSave() {
 	if s.previousSaveErr() != nil {
-		// Drop any notice, because the player would take it to be about the current game.
+		// Ignore the notice that archive may return. The player would think that it is
+		// about the current game.
 		s.beforeRestart.archive(s.store)
 	}
 }
@@ -192,8 +196,8 @@ func (g *openGame) archive(st *store) (notices []phrase) {
 	return notices
 }
 
-// closeGame closes the current game's file, before quitting or the C key leaves that
-// game. If the last save failed or s.saveOnClose is set, it first saves the game once
+// closeGame closes the current game's file. It is called when the player quits or
+// presses C. If the last save failed or s.saveOnClose is set, it first saves the game once
 // more, and returns any notice from that.
 //
 // It does not save if another go2048 process has played the same game further. Our

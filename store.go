@@ -118,7 +118,7 @@ func isGameName(name string) bool {
 // continuedElsewhere reports whether another go2048 process has loaded g and then
 // played or discarded it. That is so if all of these are true:
 //
-//   - This process has no unsaved moves: g's file f held all of them.
+//   - This process has saved every move of g to the file f.
 //   - That file has since gone or changed.
 //   - Another file, which is at least as recent, holds all of g's moves.
 func (s *store) continuedElsewhere(g *game, f *gameFile) bool {
@@ -138,8 +138,7 @@ func (s *store) continuedElsewhere(g *game, f *gameFile) bool {
 // If a rule set has several lines, the highest number counts.
 //
 // A score is a rule set's name followed by a number, and all other words are ignored.
-// For example, if a line was cut off after "web" and the next line is "web 5120", only
-// the first word is ignored.
+// So if a full disk cut off a line before its number, the lines after it still count.
 func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
 	scores = map[*ruleSet]int{}
 	if s.dir == "" {
@@ -149,8 +148,10 @@ func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
 	var previous *ruleSet // the rule set that the previous word names; nil if it names none
 	// People edit the file, so it may have comments, and any white space between words.
 	for _, word := range strings.FieldsFunc(withoutComments(text), isPadding) {
-		if points, err := strconv.Atoi(word); err == nil && previous != nil {
-			scores[previous] = max(scores[previous], points)
+		if previous != nil {
+			if points, err := strconv.Atoi(word); err == nil {
+				scores[previous] = max(scores[previous], points)
+			}
 		}
 		previous = rulesNamed(word)
 	}
@@ -175,9 +176,9 @@ func withoutComments(text string) string {
 	}, text)
 }
 
-// saveBestScores updates the best scores with g, and appends a line for each one
-// that is higher than the file's. The file is only ever appended to, so one process
-// cannot lower the score of another.
+// saveBestScores updates the best scores with g, and appends a line to the file for
+// each rule set whose best score is now higher than the file says. The file is only ever
+// appended to, so one process cannot lower the score of another.
 //
 // Errors are ignored. The points are also in the saved game, and count again when
 // that game is next opened.

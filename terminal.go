@@ -4,16 +4,15 @@ package main
 //
 // Normally a terminal echoes what you type, and gives it to the program only when you
 // press Enter. For raw mode, term.MakeRaw turns off several of the terminal's flags.
-// These are the ones that matter to the game, with their Unix names and what happens
-// without them:
+// These are the ones that matter to the game, by their Unix names:
 //
-//   - ICANON: each key arrives at once, without waiting for Enter.
-//   - ECHO: typed keys do not appear on the screen.
-//   - ISIG: Ctrl-C and Ctrl-Z arrive as the bytes 3 and 26, instead of ending or
+//   - Without ICANON, each key arrives at once, instead of after Enter.
+//   - Without ECHO, typed keys do not appear on the screen.
+//   - Without ISIG, Ctrl-C and Ctrl-Z arrive as the bytes 3 and 26, instead of ending or
 //     suspending the program. The game must quit or suspend itself.
-//   - IXON: Ctrl-S arrives as a byte, instead of pausing the output.
-//   - ICRNL: Enter arrives as \r, instead of \n.
-//   - OPOST: in the output, \n only moves the cursor down, so a line must end in \r\n.
+//   - Without IXON, Ctrl-S arrives as a byte, instead of pausing the output.
+//   - Without ICRNL, Enter arrives as \r, instead of \n.
+//   - Without OPOST, writing \n only moves the cursor down, so a line must end in \r\n.
 //
 // Starting, playing and quitting come first in this file. On a first reading, you can
 // stop at the comment "Rare cases".
@@ -58,8 +57,8 @@ type terminal struct {
 	renderer    renderer
 	view        view // the view most recently passed to draw, kept for redrawing
 	window      windowSize
-	needsRedraw bool // in full-screen mode, draw skipped the last frame, or the screen was resized or cleared since
-	boardHidden bool // the window was too small for the board when pendingKeys were typed
+	needsRedraw bool // the full screen is out of date, for example after a resize
+	boardHidden bool // the player typed the pending keys while the window was too small to show the board
 }
 
 // openTerminal prepares stdin and stdout for the game. The caller must call close.
@@ -125,7 +124,7 @@ func (t *terminal) nextKey() key {
 		}
 		k := t.pendingKeys[0]
 		t.pendingKeys = t.pendingKeys[1:]
-		if !t.intercept(k, time.Now()) {
+		if !t.intercept(k, time.Now()) { // in ordinary play, no key is intercepted
 			return k
 		}
 	}
@@ -165,7 +164,8 @@ func (t *terminal) readKeys() {
 		t.pendingKeys = t.decoder.decode(e.input)
 	}
 
-	// The keys may have been typed before or after a resize, so check both sizes.
+	// Find out whether the player could see the board while typing these keys. If the
+	// window was resized during the wait, both the old and the new size must show it.
 	wasTooSmall := t.window.tooSmall()
 	t.measureWindow()
 	t.boardHidden = wasTooSmall || t.window.tooSmall()
@@ -240,8 +240,9 @@ var errQuit = errors.New("quit")
 // one. A nil err changes nothing.
 func (t *terminal) recordError(err error) { t.err = cmp.Or(t.err, err) }
 
-// printFinalBoard restores the terminal, and prints the last board, the seed and
-// any notices where they stay visible after the program exits.
+// printFinalBoard restores the terminal, and prints what should stay visible after the
+// program exits: the board in full-screen mode, the seed unless stdin is a pipe or a
+// file, and any notices.
 func (t *terminal) printFinalBoard(v view) {
 	t.restore()
 	if t.fullScreen {
@@ -336,7 +337,9 @@ func (t *terminal) intercept(k key, now time.Time) bool {
 	}
 	switch k {
 	case keyQuit:
-		t.recordError(errQuit) // if the game got k while the restart prompt is waiting, it would only cancel
+		// End the program here, instead of passing the key on. At the restart prompt,
+		// the game would take a quit key to mean "cancel".
+		t.recordError(errQuit)
 	case keySuspend:
 		t.suspend()
 	default:

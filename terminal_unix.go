@@ -22,8 +22,9 @@ type listener struct {
 	buffer  [4096]byte
 }
 
-// listen starts catching signals. When one asks the program to end, onQuit is
-// called from another goroutine, even if the main loop is busy.
+// listen starts catching signals, and returns a listener that waits for them and for
+// stdin. When a signal asks the program to end, onQuit is called from another goroutine,
+// even if the main loop is busy.
 func listen(onQuit func()) (*listener, error) {
 	var pipe [2]int
 	if err := unix.Pipe(pipe[:]); err != nil {
@@ -32,8 +33,8 @@ func listen(onQuit func()) (*listener, error) {
 	signal.Ignore(unix.SIGPIPE) // SIGPIPE would kill the program without restoring the terminal
 	caught := make(chan os.Signal, 16)
 	signal.Notify(caught, unix.SIGTERM, unix.SIGQUIT, unix.SIGWINCH, unix.SIGCONT)
-	// A parent can start the program with these two signals ignored, as nohup does
-	// with SIGHUP. Notify would turn them back on.
+	// A parent can start the program with SIGHUP or SIGINT ignored, as nohup does with
+	// SIGHUP. Notify would turn such a signal back on, so check first.
 	for _, s := range []os.Signal{unix.SIGHUP, unix.SIGINT} {
 		if !signal.Ignored(s) {
 			signal.Notify(caught, s)
