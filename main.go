@@ -15,9 +15,8 @@
 //
 // # Reading the source
 //
-// The game is the function loop, in this file: read a key, act on it, draw. Before the
-// loop starts, openTerminal (terminal.go) puts stdin into raw mode. This is what happens
-// when the player presses Up:
+// First, openTerminal (terminal.go) puts stdin into raw mode. Then the main loop, in this
+// file, repeats three steps for each key. This is what they do when the player presses Up:
 //
 //  1. Read. The terminal sends the arrow escape sequence ESC [ A. terminal.nextKey waits
 //     for those bytes, has the decoder (keys.go) turn them into keyUp, and returns that.
