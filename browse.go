@@ -72,7 +72,7 @@ func (s *session) startBrowsing() {
 // list. After the last one, it switches back to the new game that browsing started from.
 func (s *session) browseFurther() {
 	b := s.browser
-	s.hasOtherSaves = true
+	s.hasOtherSaves = true // the loaded game that the player is leaving is one
 	startLabel := msgStartedFrom
 	if b.start.game.moves == 0 {
 		startLabel = msgNewGame

@@ -383,7 +383,8 @@ func (w windowSize) tooSmall() bool {
 
 // fit turns rows into the lines that fit into width columns and height lines. First it
 // wraps each row that is too wide. Then it leaves out lines until the rest fit: the
-// lowest priority first, and within one priority from the bottom up.
+// lowest priority first, and within one priority from the bottom up. It never leaves
+// out an essential line.
 func fit(rows []textRow, width, height int) []textRow {
 	lines := make([]textRow, 0, len(rows))
 	for _, row := range rows {

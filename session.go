@@ -96,7 +96,8 @@ func (s *session) undo() {
 
 // afterChange saves the game after a move or an undo, and drops the notices and the
 // chance to undo a restart. It runs before the next frame is drawn, so a move is
-// saved before the player sees it.
+// saved before the player sees it. First it gives the game from before a restart its
+// last chance to be saved.
 func (s *session) afterChange() {
 	s.retryPreviousSave()
 	s.beforeRestart = nil
@@ -167,9 +168,8 @@ func (s *session) previousSaveErr() error {
 func (s *session) saveFailed() bool { return s.saveErr != nil || s.previousSaveErr() != nil }
 
 // retryPreviousSave tries once more to save the game from before a restart, if restart
-// could not save it. That game's last moves exist only in memory, so this is called
-// whenever the player is about to lose the chance to undo the restart: on a move or an
-// undo, on the C key, and on quitting.
+// could not save it. That game's last moves exist only in memory. A move or quitting
+// would lose them, and the C key would hide the warning about them, so all three call this.
 func (s *session) retryPreviousSave() {
 	if s.previousSaveErr() != nil {
 		// Ignore the notice that archive may return. The player would think that it is
