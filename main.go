@@ -76,7 +76,7 @@ func run(opts options) error {
 		return err
 	}
 	s := newSession(opts)
-	t, err := openTerminal(opts)
+	t, err := openTerminal(opts, s.beforeSuspend)
 	if err != nil {
 		return err
 	}

@@ -215,6 +215,15 @@ func (s *session) closeGame() (notices []phrase) {
 	return notices
 }
 
+// beforeSuspend writes a new best score, if there is one, before Ctrl-Z stops the
+// program. The player may start the program again instead of resuming it, and the best
+// score would then look lost. The moves need no saving here: each was saved when made.
+func (s *session) beforeSuspend() {
+	if s.shouldSave() {
+		s.store.saveBestScores(s.game)
+	}
+}
+
 // quit closes the current game and returns the view to print on exit, which says
 // whether the game was saved.
 func (s *session) quit() view {

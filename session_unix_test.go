@@ -93,6 +93,41 @@ func TestIdleProcessDoesNotSaveAnOutdatedGame(t *testing.T) {
 	checkLacks(t, f.start("-continue").expect("Moves: 50\n").send("q").finish(0), "Game saved") // the game was opened but not played
 }
 
+// A player whose game has vanished may start the program again instead of typing fg.
+func TestSuspendWritesANewBestScore(t *testing.T) {
+	for name, c := range map[string]struct {
+		keys, screen string
+		tooSmall     bool
+	}{
+		"during play":                    {"wasdwwds", "(best 24)", false},
+		"in a window that is too small":  {"wasdwwds", "(best 24)", true},
+		"at a restart prompt, too small": {"wasdwwdsr", "Discard this game?", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			cmd := jobsCommand(t, "go2048 -seed 42; echo prompt; read x; fg >/dev/null")
+			cmd.Env = append(cmd.Env, f.env())
+			game := newTTY(t, windowSize{80, 24}).start(cmd).ready().send(c.keys).expect(c.screen)
+			if c.tooSmall {
+				game.resize(windowSize{30, 5})
+				game.expect("Window too small")
+			}
+			game.send("\x1a").expect("Type fg", "prompt")
+			checkHas(t, f.start().send("q").finish(0), "Merge points: 0 (best 24)")
+
+			game.resize(windowSize{80, 24})
+			game.send("\n").expect("Moves: 8\n", c.screen).send("nq").finish(0) // N cancels the restart prompt, if it is showing
+			checkEqual(t, readText(t, f.path, "best"), "\noriginal 24")         // quitting did not add the line again
+		})
+	}
+}
+
+func TestSuspendBeforeTheFirstMoveWritesNothing(t *testing.T) {
+	f := newFolder(t)
+	f.start().send("\x1aq").finish(0)
+	checkMissing(t, f.path)
+}
+
 func TestFilesReplacedDuringPlay(t *testing.T) {
 	f, moves := newFolder(t), pinnedGames[0].moves
 	f.put("best", "original 4", 1)

@@ -47,6 +47,7 @@ type terminal struct {
 	savedModes     atomic.Pointer[term.State] // the terminal's settings before raw mode, to restore on exit
 	inRawMode      bool
 	restoreConsole func() // undoes setUpConsole
+	beforeSuspend  func() // called just before Ctrl-Z stops the program
 
 	listener           *listener
 	pendingKeys        []key // decoded, but not yet returned by nextKey
@@ -62,13 +63,15 @@ type terminal struct {
 }
 
 // openTerminal prepares stdin and stdout for the game. The caller must call close.
-func openTerminal(opts options) (t *terminal, err error) {
+// The terminal calls beforeSuspend each time Ctrl-Z is about to stop the program.
+func openTerminal(opts options, beforeSuspend func()) (t *terminal, err error) {
 	restoreConsole, supportsEscapeCodes := setUpConsole()
 	stdoutIsScreen := term.IsTerminal(stdoutFd) && supportsEscapeCodes && os.Getenv("TERM") != "dumb"
 	t = &terminal{
 		interactive:        opts.interactive,
 		fullScreen:         opts.interactive && stdoutIsScreen,
 		restoreConsole:     restoreConsole,
+		beforeSuspend:      beforeSuspend,
 		awaitingFirstInput: !opts.interactive,
 		decoder:            decoder{doubleByte: doubleByteLocale()},
 		renderer:           renderer{style: opts.style(stdoutIsScreen)},
@@ -350,14 +353,26 @@ func (t *terminal) intercept(k key, now time.Time) bool {
 
 // suspend handles Ctrl-Z. It restores the terminal and stops the program, and
 // returns when the shell resumes it.
+//
+// In most programs Ctrl-Z means undo, so a player may not expect the game to vanish.
+// Before it stops, suspend prints a line that says how to return and how to undo.
 func (t *terminal) suspend() {
-	if t.interactive && hasJobControl {
-		t.restore()
-		t.recordError(t.listener.stopJob())
-		if t.err == nil {
-			t.recordError(t.enterRawMode())
-		}
+	if !t.interactive || !hasJobControl {
+		return
 	}
+	t.beforeSuspend()
+	t.restore()
+	t.advise(msgSuspended)
+	t.recordError(t.listener.stopJob())
+	if t.err == nil {
+		t.recordError(t.enterRawMode())
+	}
+}
+
+// advise prints advice for the player on stderr. It does not use t.write, because a
+// failure to print advice must not end the game.
+func (t *terminal) advise(advice phrase) {
+	fmt.Fprintln(os.Stderr, t.renderer.translate(advice))
 }
 
 // scheduleForcedExit makes sure that the program exits about a second after a
@@ -388,9 +403,7 @@ const firstInputTimeout = 2 * time.Second
 func (t *terminal) warnIfNoInput(e event) {
 	switch {
 	case e.timedOut || isClosed(e.err):
-		// Do not use t.write here, because a failure to print the warning must not end
-		// the game.
-		fmt.Fprintln(os.Stderr, t.renderer.translate(msgNoTerminal))
+		t.advise(msgNoTerminal)
 		t.awaitingFirstInput = false
 	case len(e.input) > 0:
 		t.awaitingFirstInput = false

@@ -305,6 +305,26 @@ func TestSuspendAndContinue(t *testing.T) {
 	checkHas(t, c.send("sq").finish(0), "Moves: 3\n")
 }
 
+func TestSuspendSaysHowToReturn(t *testing.T) {
+	const inEnglish = "Suspended. Type fg to return to the game. U undoes a move.\n"
+	const inChinese = "游戏已暂停。输入 fg 可回到游戏。在游戏中按U键可撤销一步。\n"
+	for game, want := range map[string]string{
+		"go2048":                         inEnglish,
+		"go2048 -save=false":             inEnglish,
+		"TERM=dumb go2048":               inEnglish,
+		"LANG=zh_CN.UTF-8 go2048":        inChinese,
+		"go2048 2>/dev/null":             "", // the line goes to stderr
+		"go2048 -save=false 2</dev/null": "", // writing to stderr fails, which must not end the game
+	} {
+		t.Run(game, func(t *testing.T) {
+			c := startJobs(t, game+" -seed 42; echo prompt; read x; fg").expect("┘")
+			c.send("w\x1a").expect(want + "prompt").checkRestored()
+			checkEqual(t, strings.Count(c.output.String(), " fg "), strings.Count(want, " fg "))
+			checkHas(t, c.send("\n").awaitRawMode().send("q").finish(0), "┘")
+		})
+	}
+}
+
 func TestKillEndsAJobOutOfTheForeground(t *testing.T) {
 	t.Parallel()
 	// The script does what "kill %1" does: it sends SIGTERM and then SIGCONT. The

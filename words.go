@@ -60,6 +60,7 @@ var (
 	msgSkipped          = phrase{"Skipped %s: %s", "已跳过 %s：%s"}
 	msgNotMoved         = phrase{"Could not move the game to the folder %s: %s", "无法将该局移入 %s 文件夹：%s"}
 	msgSaved            = phrase{"Game saved. To continue, start again and press C, or use -continue.", "游戏已保存。再次启动后按C键，或使用 -continue，即可继续。"}
+	msgSuspended        = phrase{"Suspended. Type fg to return to the game. U undoes a move.", "游戏已暂停。输入 fg 可回到游戏。在游戏中按U键可撤销一步。"}
 	msgNoTerminal       = phrase{
 		"go2048: stdin is not a terminal, so keys do not arrive as you press them.\nRun the game in a terminal (ssh -t, docker run -it, winpty), or pipe moves in.",
 		"go2048：标准输入不是终端，按键无法即时送达。\n请在终端中运行（ssh -t、docker run -it、winpty），或通过管道输入操作。",
