@@ -200,6 +200,7 @@ type priority int
 const (
 	filler    priority = iota - 1 // the message row, when it is empty
 	ordinary                      // the zero value, which most rows have
+	locating                      // the rows that say where a game is: notices, the help for C, and "U undo restart"
 	important                     // the statistics, "You win", and the help that says how to quit
 	essential                     // never left out: the end of the game, the restart prompt, and a failed save
 )
@@ -279,25 +280,25 @@ func (s style) notices(v view) (rows []textRow) {
 // character that could send a command to the terminal is replaced.
 func (s style) notice(text phrase) textRow {
 	asciiOnly := s.ascii && s.language == english
-	return textRow{text: printable(s.translate(text), asciiOnly)}
+	return textRow{text: printable(s.translate(text), asciiOnly), priority: locating}
 }
 
 // keyHelp returns the rows that list the keys. It lists only the keys that would do
 // something now.
 func (s style) keyHelp(v view) []textRow {
-	moveAndUndo := helpMoveAndUndo
+	moveAndUndo := s.row(helpMoveAndUndo)
 	switch {
 	case v.askingRestart:
 		return []textRow{s.row(helpAnswer)}
 	case v.canUndoRestart:
-		moveAndUndo = helpUndoRestart
+		moveAndUndo = s.row(helpUndoRestart).withPriority(locating)
 	case v.game.ended():
-		moveAndUndo = helpUndo
+		moveAndUndo = s.row(helpUndo)
 	case v.game.moves == 0:
-		moveAndUndo = helpMove
+		moveAndUndo = s.row(helpMove)
 	}
 	rows := []textRow{
-		s.row(moveAndUndo),
+		moveAndUndo,
 		s.row(helpRestartAndQuit).withPriority(important),
 	}
 	return append(rows, s.browseHelp(v)...)
@@ -308,7 +309,7 @@ func (s style) browseHelp(v view) []textRow {
 	if v.browseHelp == (phrase{}) {
 		return nil
 	}
-	return []textRow{s.row(v.browseHelp)}
+	return []textRow{s.row(v.browseHelp).withPriority(locating)}
 }
 
 // ruleSetName returns the name of the game's rule set, or no row if that is the default.

@@ -306,6 +306,8 @@ func TestNewTileIsBoldAndUnderlined(t *testing.T) {
 // height of the shortest window that shows it.
 func TestOrderOfLeavingOut(t *testing.T) {
 	returning := view{game: newGame(webRules, 5), browseHelp: helpContinue}
+	restarted := returning
+	restarted.canUndoRestart = true
 	notSaved := exampleView()
 	notSaved.saveErr = errors.New("no space left on device")
 	notSaved.notices = []phrase{msgNewGame}
@@ -329,10 +331,10 @@ func TestOrderOfLeavingOut(t *testing.T) {
 			12 Moves: 0
 			12 Empty cells: 14
 			20
-			14 Merge points: 0
-			15 Arrows move
+			15 Merge points: 0
+			16 Arrows move
 			13 R restart     Esc quit
-			16 C continue a saved game
+			14 C continue a saved game
 			17 Rules: web
 			18 Merge equal tiles to make 2048
 			19 Score is the largest tile`},
@@ -369,13 +371,25 @@ func TestOrderOfLeavingOut(t *testing.T) {
 			12 Moves: 10
 			13 Empty cells: 11
 			20
-			16 Merge points: 36 (best 5120)
+			18 Merge points: 36 (best 5120)
 			12 Not saved: no space left on
 			14 device
-			17 New game
-			18 Arrows move   U undo
+			16 New game
+			19 Arrows move   U undo
 			15 R restart     Esc quit
-			19 C continue a saved game`},
+			17 C continue a saved game`},
+		"after a restart": {restarted, `
+			12 Score: 2
+			12 Moves: 0
+			12 Empty cells: 14
+			20
+			16 Merge points: 0
+			14 Arrows move   U undo restart
+			13 R restart     Esc quit
+			15 C continue a saved game
+			17 Rules: web
+			18 Merge equal tiles to make 2048
+			19 Score is the largest tile`},
 		"the restart prompt": {asking, `
 			12 Score: 8
 			12 Moves: 10

@@ -26,6 +26,29 @@ func TestHelpNamesOnlyKeysThatAct(t *testing.T) {
 	}
 }
 
+// A window of 14 rows has room for the statistics, the way to quit, and one more row.
+func TestFourteenRowsSayHowToGetAGameBack(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", sevenMoveSave, 1)
+	f.put("b.game", saveHeader+"was", 2)
+	s := f.open(7)
+	for _, step := range []struct {
+		keys string
+		want phrase
+	}{
+		{"", phrase{"C continue a saved game", "C 继续已保存的游戏"}},
+		{"c", phrase{"Saved game 1 of 2, ", "存档 1，共 2 个，"}},
+		{"ry", phrase{"U undo restart", "U 撤销重新开始"}},
+	} {
+		s.press(step.keys)
+		for lang, want := range step.want {
+			for _, width := range []int{33, 60, 72} {
+				checkHas(t, shown(t, style{language: language(lang)}, s.screen, windowSize{width, 14}), want, "Esc ")
+			}
+		}
+	}
+}
+
 func TestUndoShowsEveryEarlierScreen(t *testing.T) {
 	for _, pinned := range pinnedGames {
 		t.Run(pinned.rules.name, func(t *testing.T) {
