@@ -147,7 +147,7 @@ func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
 	text, _, err := readFile(filepath.Join(s.dir, bestFileName))
 	var previous *ruleSet // the rule set that the previous word names; nil if it names none
 	// People edit the file, so it may have comments, and any white space between words.
-	for _, word := range strings.FieldsFunc(withoutComments(text), isPadding) {
+	for word, rest := cutWord(text); word != ""; word, rest = cutWord(rest) {
 		if previous != nil {
 			if points, err := strconv.Atoi(word); err == nil {
 				scores[previous] = max(scores[previous], points)
@@ -158,22 +158,22 @@ func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
 	return scores, err
 }
 
-// withoutComments returns text without its comments. A comment starts with # and
-// ends with its line, which may end in LF, CRLF or CR.
-func withoutComments(text string) string {
-	inComment := false
-	return strings.Map(func(r rune) rune {
-		switch r {
-		case '#':
-			inComment = true
-		case '\n', '\r':
-			inComment = false
-		}
-		if inComment {
-			return -1 // tells Map to drop the character
-		}
-		return r
-	}, text)
+// cutWord returns the first word of text, or "" if there is none, and the text after that
+// word. It skips white space and comments. A comment starts with # and ends with its line,
+// which may end in LF, CRLF or CR.
+//
+// cutWord copies no text and builds no list of words, so a large file needs no extra memory.
+func cutWord(text string) (word, rest string) {
+	inComment := func(r rune) bool { return r != '\n' && r != '\r' }
+	inWord := func(r rune) bool { return r != '#' && !isPadding(r) }
+
+	text = strings.TrimLeftFunc(text, isPadding)
+	for strings.HasPrefix(text, "#") {
+		text = strings.TrimLeftFunc(text, inComment)
+		text = strings.TrimLeftFunc(text, isPadding)
+	}
+	rest = strings.TrimLeftFunc(text, inWord)
+	return text[:len(text)-len(rest)], rest
 }
 
 // saveBestScores updates the best scores with g, and appends a line to the file for

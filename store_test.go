@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -137,6 +138,7 @@ func TestBestScoreFile(t *testing.T) {
 		"\uFEFF# 名 # web 5120" + fixture,
 		fixture + " # web 5120", // the program must not append its own line to this comment
 		strings.ReplaceAll(fixture, "\n", "#9\n"),
+		"# a\n\n # web 5120\n#" + fixture,             // several comments in a row
 		strings.ReplaceAll(fixture, " ", " # 9000\n"), // a comment between a name and its number
 	} {
 		t.Run(fmt.Sprintf("%q", text), func(t *testing.T) {
@@ -150,13 +152,28 @@ func TestBestScoreFile(t *testing.T) {
 	}
 }
 
-func TestLargestBestScoreFileIsRead(t *testing.T) {
-	for name, filler := range map[string]string{"short lines": "web 8\n", "names with no number": "web ", "one word": "x"} {
+func TestLargestBestScoreFileIsReadInLittleMemory(t *testing.T) {
+	const fileSize, lastLine = 10 << 20, "\nweb 96"
+	for name, filler := range map[string]string{
+		"short lines":          "web 8\n",
+		"names with no number": "web ",
+		"one word":             "x",
+		"comments":             "web 8 # 5120\n",
+		"not UTF-8":            "\xff",
+	} {
 		t.Run(name, func(t *testing.T) {
-			const lastLine = "\nweb 96"
 			f := newFolder(t)
-			f.put("best", strings.Repeat(filler, (10<<20-len(lastLine))/len(filler))+lastLine, 1)
+			f.put("best", strings.Repeat(filler, (fileSize-len(lastLine))/len(filler))+lastLine, 1)
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
 			checkEqual(t, openStore(f.path).bestScores[webRules], 96)
+			runtime.ReadMemStats(&after)
+			if name == "names with no number" {
+				return // Atoi allocates an error for each name. They are freed at once, but TotalAlloc counts them.
+			}
+			if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 3*fileSize {
+				t.Errorf("reading allocated %d MiB, want at most three times the file's size", allocated>>20)
+			}
 		})
 	}
 }
