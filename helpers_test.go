@@ -258,6 +258,32 @@ func frameOf(s style, v view, size windowSize) string {
 	return string(r.screenFrame(v, size))
 }
 
+var largeTiles = board{{131072, 65536, 32768, 16384}, {1024, 2048, 4096, 8192}, {512, 256, 128, 64}, {4, 8, 16, 32}}
+
+func exampleView() view {
+	g := gameOn(originalRules, board{{2, 0, 8, 8}, {0, 0, 0, 4}, {0, 2, 0, 0}})
+	g.moves, g.points = 10, 36
+	return view{game: g, savingOn: true, bestScore: 5120}
+}
+
+// shown draws a frame on a screen that is full of other text, and returns the
+// result. The test fails if any of that text remains.
+func shown(t *testing.T, s style, v view, size windowSize) string {
+	t.Helper()
+	return shownOn(t, &emulator{size: size}, s, v)
+}
+
+// shownOn is like shown, but draws on the given emulator.
+func shownOn(t *testing.T, e *emulator, s style, v view) string {
+	t.Helper()
+	e.write(strings.TrimSuffix(strings.Repeat(strings.Repeat("#", e.size.width)+"\r\n", e.size.height), "\r\n"))
+	e.write(frameOf(s, v, e.size))
+	if len(e.faults) > 0 || strings.Contains(e.text(), "#") {
+		t.Fatalf("at %v: faults %q, or old text left:\n%s", e.size, e.faults, e.text())
+	}
+	return e.text()
+}
+
 // An emulator is a small model of a terminal, which turns the program's output into
 // a screen of text. It supports only the escape codes that the program should use,
 // and records any other CSI code (ESC [ ...) in faults.

@@ -33,6 +33,7 @@
 //   - store.go lists the saved games and keeps the best scores.
 //   - browse.go steps through the saved games, for the C key and -continue.
 //   - flags.go reads the command line and the environment.
+//   - textrows.go chooses the rows of text that go with the grid, and fits them into the window.
 //   - words.go has the text on the screen, in English and Chinese.
 //   - keyprotocols.go decodes rarer forms of keys, such as Windows key events.
 //   - terminal_unix.go and terminal_windows.go hold what differs between systems, such

@@ -3,8 +3,8 @@ package main
 // This file turns the state of the game into a frame. screenFrame does that in three
 // steps:
 //
-//   - screenText lists the rows of text, such as "Score: 8".
-//   - fit wraps those rows, and drops what the window has no room for.
+//   - screenText (textrows.go) lists the rows of text, such as "Score: 8".
+//   - fit (textrows.go) wraps those rows, and drops what the window has no room for.
 //   - gridWithTextBelow or gridWithTextBeside writes the grid and the text to a buffer.
 //
 // The colours, and the output for plain mode and for quitting, are at the end.
@@ -40,23 +40,6 @@ type view struct {
 	saveErr         error  // why the game is not saved; nil if nothing went wrong
 	previousSaveErr error  // why the game from before a restart is not saved; nil if nothing went wrong
 	notices         []phrase
-}
-
-// message returns the restart prompt or the result of the game, if there is one.
-func (v view) message() phrase {
-	won := v.game.board.won()
-	over := v.game.board.noMovesLeft()
-	switch {
-	case v.askingRestart:
-		return msgRestartPrompt
-	case won && over:
-		return msgWonAndGameOver
-	case won:
-		return msgWon
-	case over:
-		return msgGameOver
-	}
-	return phrase{}
 }
 
 // A style holds the choices about how frames look.
@@ -185,158 +168,6 @@ func (r *renderer) cell(tile int, isNew bool) {
 	}
 }
 
-// A textRow is one row of the text that goes with the grid, such as "Score: 8". In a
-// narrow window, a row can take several lines of the screen.
-type textRow struct {
-	text      string
-	highlight bool // draw the row in reverse video, if colour is on
-	priority  priority
-}
-
-// A priority decides which rows are left out when the window is too short for all
-// the text. The lowest priority is left out first.
-type priority int
-
-const (
-	filler    priority = iota - 1 // the message row, when it is empty
-	ordinary                      // the zero value, which most rows have
-	locating                      // the rows that say where a game is: notices, the help for C, and "U undo restart"
-	important                     // the statistics, "You win", and the help that says how to quit
-	essential                     // never left out: the end of the game, the restart prompt, and a failed save
-)
-
-// withPriority returns a copy of row that has priority p.
-func (row textRow) withPriority(p priority) textRow {
-	row.priority = p
-	return row
-}
-
-// row returns an ordinary row. It translates format, and fills in args as Sprintf does.
-func (s style) row(format phrase, args ...any) textRow {
-	return textRow{text: fmt.Sprintf(s.translate(format), args...)}
-}
-
-// screenText returns all the text of a full-screen frame, from top to bottom.
-func (s style) screenText(v view) []textRow {
-	return slices.Concat(
-		s.statistics(v.game),
-		[]textRow{s.messageRow(v), s.points(v)},
-		s.notices(v),
-		s.keyHelp(v),
-		s.ruleSetName(v.game),
-		s.hints(v),
-	)
-}
-
-// statistics returns the score, the number of moves and the number of empty cells. As
-// in the original, the score is the largest tile.
-func (s style) statistics(g *game) []textRow {
-	return []textRow{
-		s.row(msgScore, g.board.largestTile()).withPriority(important),
-		s.row(msgMoves, g.moves).withPriority(important),
-		s.row(msgEmptyCells, g.board.emptyCells()).withPriority(important),
-	}
-}
-
-// messageRow returns the row that shows the restart prompt or the result of the game.
-// In ordinary play the row is empty.
-func (s style) messageRow(v view) textRow {
-	row := textRow{text: s.translate(v.message()), highlight: true}
-	switch {
-	case row.text == "":
-		return row.withPriority(filler)
-	case v.askingRestart || v.game.ended():
-		return row.withPriority(essential) // without it, the player could not tell why the arrows do not move
-	}
-	return row.withPriority(important)
-}
-
-// points returns the merge points, and the best score if saving is on.
-func (s style) points(v view) textRow {
-	if v.savingOn {
-		return s.row(msgPointsAndBest, v.game.points, v.bestScore)
-	}
-	return s.row(msgPoints, v.game.points)
-}
-
-// notices returns a row for each notice. A notice that a game is not saved comes first and
-// must stay visible, because the player could otherwise lose that game without knowing.
-func (s style) notices(v view) (rows []textRow) {
-	if v.saveErr != nil {
-		warning := s.notice(msgNotSaved.with(causeOf(v.saveErr)))
-		rows = append(rows, warning.withPriority(essential))
-	}
-	if v.previousSaveErr != nil {
-		warning := s.notice(msgPreviousNotSaved.with(causeOf(v.previousSaveErr)))
-		rows = append(rows, warning.withPriority(essential))
-	}
-	for _, notice := range v.notices {
-		rows = append(rows, s.notice(notice))
-	}
-	return rows
-}
-
-// notice returns the row for one notice. A notice can contain a file name, so any
-// character that could send a command to the terminal is replaced.
-func (s style) notice(text phrase) textRow {
-	asciiOnly := s.ascii && s.language == english
-	return textRow{text: printable(s.translate(text), asciiOnly), priority: locating}
-}
-
-// keyHelp returns the rows that list the keys. It lists only the keys that would do
-// something now.
-func (s style) keyHelp(v view) []textRow {
-	moveAndUndo := s.row(helpMoveAndUndo)
-	switch {
-	case v.askingRestart:
-		return []textRow{s.row(helpAnswer)}
-	case v.canUndoRestart:
-		moveAndUndo = s.row(helpUndoRestart).withPriority(locating)
-	case v.game.ended():
-		moveAndUndo = s.row(helpUndo)
-	case v.game.moves == 0:
-		moveAndUndo = s.row(helpMove)
-	}
-	rows := []textRow{
-		moveAndUndo,
-		s.row(helpRestartAndQuit).withPriority(important),
-	}
-	return append(rows, s.browseHelp(v)...)
-}
-
-// browseHelp returns the help for the C key, or no row if the view has none.
-func (s style) browseHelp(v view) []textRow {
-	if v.browseHelp == (phrase{}) {
-		return nil
-	}
-	return []textRow{s.row(v.browseHelp).withPriority(locating)}
-}
-
-// ruleSetName returns the name of the game's rule set, or no row if that is the default.
-func (s style) ruleSetName(g *game) []textRow {
-	if g.rules == originalRules {
-		return nil
-	}
-	return []textRow{s.row(msgRules, g.rules.name)}
-}
-
-// hints returns the rows that explain what the player cannot tell from the board.
-func (s style) hints(v view) []textRow {
-	g := v.game
-	switch {
-	case v.askingRestart:
-		return nil
-	case g.moves == 0:
-		// Explain the score too. Most merges do not change it, which looks like a bug.
-		return []textRow{s.row(hintAim), s.row(hintScore)}
-	case g.board.won() && !g.ended():
-		return []textRow{s.row(hintKeepPlaying)}
-	case g.ended() && !g.board.noMovesLeft(): // tiles could still move, but the rules end the game on a win
-		return []textRow{s.row(hintWinEndsGame)}
-	}
-	return nil
-}
-
 // These sizes are in columns and rows.
 const (
 	gridWidth    = 33
@@ -380,34 +211,6 @@ func (w windowSize) tooSmall() bool {
 	tooNarrow := 0 < w.width && w.width < minWidth
 	tooShort := 0 < w.height && w.height < minHeight
 	return (tooNarrow || tooShort) && !w.shortAndWide()
-}
-
-// fit turns rows into the lines that fit into width columns and height lines. First it
-// wraps each row that is too wide. Then it leaves out lines until the rest fit: the
-// lowest priority first, and within one priority from the bottom up. It never leaves
-// out an essential line.
-func fit(rows []textRow, width, height int) []textRow {
-	lines := make([]textRow, 0, len(rows))
-	for _, row := range rows {
-		var rest string
-		row.text, rest = wrap(row.text, width)
-		lines = append(lines, row)
-		// Only the first line of a row can be essential. Otherwise one long row could
-		// need more lines than the window has.
-		row.priority = min(row.priority, important)
-		for rest != "" {
-			row.text, rest = wrap(rest, width)
-			lines = append(lines, row)
-		}
-	}
-	for p := filler; p < essential; p++ {
-		for n := len(lines) - 1; n >= 0 && len(lines) > height; n-- {
-			if lines[n].priority == p {
-				lines = slices.Delete(lines, n, n+1)
-			}
-		}
-	}
-	return lines
 }
 
 // begin empties the buffer to start a new frame.
@@ -537,9 +340,4 @@ func (r *renderer) finalBoard(v view, window windowSize) []byte {
 		r.gridWithTextBelow(v.game.board, nowhere, rows)
 	}
 	return r.frame
-}
-
-// rulesAndSeed returns the rows that tell the player how to start the same game again.
-func (s style) rulesAndSeed(g *game) []textRow {
-	return append(s.ruleSetName(g), s.row(msgSeed, g.seed))
 }

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
 )
 
 type language int
@@ -113,55 +111,4 @@ func causeOf(err error) phrase {
 		return known
 	}
 	return phrase{err.Error(), err.Error()}
-}
-
-// printable replaces control characters with "?", so that text such as a file name
-// cannot send commands to the terminal. With asciiOnly it also replaces all
-// non-ASCII characters, because a terminal that does not use UTF-8 may read their
-// bytes as control codes.
-func printable(text string, asciiOnly bool) string {
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) || (asciiOnly && r > unicode.MaxASCII) {
-			return '?'
-		}
-		return r
-	}, text)
-}
-
-// wrap splits text into a head that fits in width columns, and the rest. It splits
-// at a space if it can.
-func wrap(text string, width int) (head, rest string) {
-	end := len(text) // will be the length of the longest prefix that fits
-	for i, glyph := range text {
-		width -= glyphWidth(glyph)
-		if width < 0 {
-			end = i
-			break
-		}
-	}
-	if end == len(text) || end == 0 { // everything fits, or not even one character does
-		return text[:end], ""
-	}
-	if space := strings.LastIndexByte(text[:end+1], ' '); space > 0 {
-		return text[:space], text[space+1:]
-	}
-	return text[:end], text[end:]
-}
-
-// maxTextWidth returns the greatest number of columns that text can take up in a
-// terminal.
-func maxTextWidth(text string) (columns int) {
-	for _, glyph := range text {
-		columns += glyphWidth(glyph)
-	}
-	return columns
-}
-
-// glyphWidth returns the greatest number of columns that a character can take up.
-// Terminals disagree about non-ASCII characters, so it assumes two for all of them.
-func glyphWidth(glyph rune) int {
-	if glyph > unicode.MaxASCII {
-		return 2
-	}
-	return 1
 }
