@@ -276,6 +276,16 @@ func TestGameStaysIfOldCannotBeMade(t *testing.T) {
 	}
 }
 
+func TestQuittingSaysThatAnEndedGameCouldNotBeMoved(t *testing.T) {
+	f := newFolder(t)
+	f.put("old", "a file in its place", 1)
+	s := f.open(7)
+	checkHas(t, s.press(pinnedGames[0].moves), "Game over")
+	onExit := string(new(renderer).plainNotices(s.quit()))
+	checkEqual(t, onExit, "Could not move the game to the folder old: not a folder\n")
+	f.checkSavedMoves(pinnedGames[0].moves)
+}
+
 func TestRestartSaysThatTheGameWasNotSaved(t *testing.T) {
 	for _, c := range []struct{ moves, restart string }{
 		{"was", "ry"}, {"was", "ryr"}, {pinnedGames[0].moves, "r"}, {pinnedGames[0].moves, "rr"},
