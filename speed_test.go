@@ -44,7 +44,7 @@ func BenchmarkKeyToFrame(b *testing.B) {
 
 // BenchmarkStartUp measures the time from starting the program to its first frame.
 func BenchmarkStartUp(b *testing.B) {
-	folders := map[string]folder{"none": newFolder(b), "10000": fullFolder(b, 10_000)}
+	folders := map[string]folder{"none": newFolder(b), "20000": fullFolder(b, 20_000)}
 	times := timings{}
 	for range 300 * b.N {
 		for name, f := range folders {
@@ -59,7 +59,7 @@ func BenchmarkStartUp(b *testing.B) {
 // BenchmarkC measures two presses of the C key. Only the first has to list the
 // saved games.
 func BenchmarkC(b *testing.B) {
-	folders := map[string]folder{"1000": fullFolder(b, 1000), "10000": fullFolder(b, 10_000)}
+	folders := map[string]folder{"2000": fullFolder(b, 2000), "20000": fullFolder(b, 20_000)}
 	times := timings{}
 	for range 20 * b.N {
 		for size, f := range folders {
@@ -77,7 +77,7 @@ func BenchmarkC(b *testing.B) {
 // BenchmarkQuit measures the slowest way to quit. The game's file has been removed,
 // so the program must check whether another process has continued the game.
 func BenchmarkQuit(b *testing.B) {
-	f, times := fullFolder(b, 10_000), timings{}
+	f, times := fullFolder(b, 20_000), timings{}
 	removeNewGames := func() {
 		paths, _ := filepath.Glob(filepath.Join(f.path, "2*.game"))
 		for _, path := range paths {
@@ -155,11 +155,11 @@ func startGame(b *testing.B, words ...string) *tty {
 	return c.readUntil("the first frame", func() bool { return strings.HasSuffix(c.output.String(), eraseScreen) })
 }
 
-// fullFolder returns a save folder with the given number of unfinished games, and
-// the same number of old games.
+// fullFolder returns a save folder with the given number of games. Half of them are
+// unfinished, and half are old.
 func fullFolder(b *testing.B, games int) folder {
 	f := newFolder(b)
-	for n := range games {
+	for n := range games / 2 {
 		name := fmt.Sprintf("19990101-120000.000000-%08x.game", n)
 		f.put(name, sevenMoveSave, 1)
 		f.old().put(name, sevenMoveSave, 1)
