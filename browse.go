@@ -53,7 +53,8 @@ func (s *session) showNextGame() {
 }
 
 // startBrowsing handles the C key in a new game. It lists the saved games and switches
-// to the first one, or says that there is none.
+// to the first one, or says that there is none. If it switches, it also archives the game
+// that was on the screen: see archiveStart.
 func (s *session) startBrowsing() {
 	b := newBrowser(s.store, s.openGame)
 	first := b.next(len(b.games))
@@ -72,7 +73,7 @@ func (s *session) startBrowsing() {
 // list. After the last one, it switches back to the new game that browsing started from.
 func (s *session) browseFurther() {
 	b := s.browser
-	s.hasOtherSaves = true // the loaded game that the player is leaving is one
+	s.hasOtherSaves = true // the game that the player is leaving is itself a saved game
 	startLabel := msgStartedFrom
 	if b.start.game.moves == 0 {
 		startLabel = msgNewGame

@@ -337,9 +337,14 @@ func (d *decoder) feedAfterTwoEscs(b byte) {
 	}
 }
 
-// endRareCSI handles the CSI sequences that sequenceKey cannot: those that more bytes
-// will follow, reports, and Windows key events. It returns false for any other sequence,
-// such as an arrow.
+// endRareCSI handles three kinds of CSI sequence that sequenceKey cannot:
+//
+//   - A sequence that only starts something longer. For example, pasted text comes after
+//     ESC [ 200 ~, and the decoder must skip that text too.
+//   - A report.
+//   - A Windows key event.
+//
+// It returns false for any other sequence, such as an arrow.
 func (d *decoder) endRareCSI(params []byte, final byte) bool {
 	switch sequence := string(params) + string(final); {
 	case sequence == "[": // the Linux console sends F1 to F5 as ESC [ [ and a letter from A to E

@@ -18,8 +18,10 @@
 // First, openTerminal (terminal.go) puts stdin into raw mode. Then the main loop, in this
 // file, repeats three steps for each key. This is what they do when the player presses Up:
 //
-//  1. Read. The terminal sends the arrow escape sequence ESC [ A. terminal.nextKey waits
-//     for those bytes, has the decoder (keys.go) turn them into keyUp, and returns that.
+//  1. Read. The terminal sends the arrow escape sequence ESC [ A. The loop calls
+//     terminal.nextKey, which gets those bytes from listener.waitOn (terminal_unix.go).
+//     That function waits for input and reads stdin. The decoder (keys.go) then turns the
+//     bytes into keyUp, which nextKey returns.
 //  2. Move. session.move (session.go) calls game.move (board.go), which slides the tiles
 //     of the fixed [4][4]int array and compares the array with a backup copy. If they
 //     differ, it spawns a tile, and the session saves the move.
@@ -33,11 +35,11 @@
 //   - store.go lists the saved games and keeps the best scores.
 //   - browse.go steps through the saved games, for the C key and -continue.
 //   - flags.go reads the command line and the environment.
-//   - textrows.go chooses the rows of text that go with the grid, and fits them into the window.
+//   - textrows.go chooses the rows of text that go with the grid, and makes them fit.
 //   - words.go has the text on the screen, in English and Chinese.
 //   - keyprotocols.go decodes rarer forms of keys, such as Windows key events.
-//   - terminal_unix.go and terminal_windows.go hold what differs between systems, such
-//     as how to wait for input.
+//   - terminal_windows.go replaces terminal_unix.go on Windows. There, consoleReader.read
+//     reads the keys.
 //
 // # Terms
 //

@@ -188,8 +188,8 @@ const (
 	// double width, so it assumes that they are.
 	gridAndGapWidth = maxGridWidth + len(gap)
 
-	// minWidthBeside is the narrowest window that has the text beside the grid. It gives
-	// the text as many columns as the narrowest window gives it below the grid.
+	// minWidthBeside is the width that a window needs to show the text beside the grid:
+	// the grid, the gap, and minWidth columns for the text.
 	minWidthBeside = gridAndGapWidth + minWidth
 
 	// unlimited is used as the width or height when the output has no known limit.

@@ -14,10 +14,9 @@ type openGame struct {
 	movesMade int      // moves made since the game was started or loaded, including undone ones
 	saveErr   error    // why the last save failed; nil if it did not fail
 
-	// Every move is saved at once, but someone may delete or edit the file afterwards.
-	// So each move or undo sets saveOnClose, and closeGame then saves the game once more,
-	// which writes nothing if the file is intact. Quitting says "Game saved" only if this
-	// is set. It is false for a game that the player has only looked at.
+	// saveOnClose tells closeGame to save the game once more, in case someone has deleted
+	// or edited its file since the last move. Each move or undo sets it, so it is false
+	// for a game that the player has only looked at.
 	saveOnClose bool
 }
 
@@ -169,7 +168,8 @@ func (s *session) saveFailed() bool { return s.saveErr != nil || s.previousSaveE
 
 // retryPreviousSave tries once more to save the game from before a restart, if restart
 // could not save it. That game's last moves exist only in memory. A move or quitting
-// would lose them, and the C key would hide the warning about them, so all three call this.
+// would lose them, so both call this first. The C key calls it too, because C does not
+// switch games until that game is saved.
 func (s *session) retryPreviousSave() {
 	if s.previousSaveErr() != nil {
 		// Ignore the notice that archive may return. The player would think that it is
@@ -232,7 +232,8 @@ func (s *session) quit() view {
 	if s.shouldSave() {
 		s.notices = s.closeGame()
 		s.store.saveBestScores(s.game)
-		if s.saveOnClose && s.saveErr == nil && s.game.inProgress() {
+		justSaved := s.saveOnClose && s.saveErr == nil
+		if justSaved && s.game.inProgress() {
 			s.notices = []phrase{msgSaved}
 		}
 	}

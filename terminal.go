@@ -11,7 +11,6 @@ package main
 //   - Without ISIG, Ctrl-C and Ctrl-Z arrive as the bytes 3 and 26, instead of ending or
 //     suspending the program. The game must quit or suspend itself.
 //   - Without IXON, Ctrl-S arrives as a byte, instead of pausing the output.
-//   - Without ICRNL, Enter arrives as \r, instead of \n.
 //   - Without OPOST, writing \n only moves the cursor down, so a line must end in \r\n.
 //
 // Starting, playing and quitting come first in this file. On a first reading, you can
@@ -107,8 +106,10 @@ func (t *terminal) enterRawMode() error {
 		t.write(os.Stdout, []byte(enterFullScreen))
 		t.measureWindow()
 	}
-	// Mouse reporting stops the mouse wheel from playing moves. Leave it off in GNU
-	// Screen, which would then delay the Esc key until the next key press.
+	// Most terminals send the mouse wheel as arrow keys, so scrolling would play moves.
+	// With mouse reporting on, they send mouse events instead, which the decoder ignores.
+	// Leave reporting off in GNU Screen, because there it delays the Esc key until the
+	// next key press.
 	if t.fullScreen && !underGNUScreen() {
 		t.write(os.Stdout, []byte(enableMouseReports))
 	}
@@ -297,11 +298,9 @@ const (
 	// There the last frame would stay visible above the board that is printed on exit.
 	leaveFullScreen = disableMouseReports + cursorHome + eraseScreen + "\x1b[?2004l\x1b[?25h\x1b[?1049l"
 
-	// These codes turn mouse reporting on and off. The game turns it on only to stop
-	// the mouse wheel from playing moves. Without reporting, most terminals send the
-	// wheel as arrow keys. With reporting, they send it as mouse events, which the
-	// decoder ignores. (xterm has a setting just for the wheel, mode 1007, but it
-	// has no effect in kitty or tmux.)
+	// These codes turn mouse reporting on and off. The game uses it only to stop the
+	// mouse wheel from playing moves. xterm has a setting just for that, mode 1007, but
+	// it has no effect in kitty or tmux.
 	enableMouseReports  = "\x1b[?1000h\x1b[?1006h"
 	disableMouseReports = "\x1b[?1006l\x1b[?1000l"
 )

@@ -67,7 +67,7 @@ var (
 	msgSavedGame    = phrase{"Saved game %d of %d, %s", "存档 %d，共 %d 个，%s"}
 	msgOldGame      = phrase{"Old game %d of %d, %s", "旧存档 %d，共 %d 个，%s"}
 	msgNewGame      = phrase{"New game", "新游戏"}
-	msgStartedFrom  = phrase{"The game you started from", "你最初玩的那一局"}
+	msgStartedFrom  = phrase{"The game you started from", "你按C键之前玩的那一局"}
 	msgNoSave       = phrase{"No saved game", "没有存档"}
 	msgNoOtherSave  = phrase{"No other saved game", "没有其他存档"}
 	msgNoUnfinished = phrase{"No unfinished game", "没有未完成的存档"}
@@ -97,7 +97,7 @@ var (
 	errNewerFormat = phrase{"format %d needs a newer go2048", "格式 %d 需要更新版本的 go2048"}
 	errBadHeader   = phrase{"header damaged or cut off", "文件头损坏或不完整"}
 	errBadValue    = phrase{"bad %s %.24q", "%s 的值 %.24q 无效"}
-	errBadMove     = phrase{"move %d, %q, cannot be played", "第 %d 步 %q 无法走出"}
+	errBadMove     = phrase{"move %d, %q, cannot be played", "第 %d 步 %q 不是有效的操作"}
 )
 
 // causeOf returns the innermost error of err as a phrase. That leaves out the file
