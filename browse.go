@@ -21,7 +21,7 @@ const browseMoveLimit = 5
 func (s *session) canBrowse() bool { return s.store != nil && s.movesMade < browseMoveLimit }
 
 // browseHelp returns the help line for the C key, or an empty phrase if that key
-// would not switch to another game.
+// has no other game to show, does not work at the moment, or must first retry a failed save.
 func (s *session) browseHelp() phrase {
 	switch {
 	case !s.canBrowse() || s.saveFailed():

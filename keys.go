@@ -3,7 +3,7 @@ package main
 // This file decodes the bytes from the terminal into keys.
 //
 // A letter is one byte. An arrow is an escape sequence: Up is the three bytes
-// ESC [ A. The Esc key is the byte ESC alone, so it is recognised only when no
+// ESC [ A. The Esc key is the byte ESC alone, so it is normally recognised when no
 // other byte follows within a short time.
 //
 // A CSI sequence is ESC [, then optional parameters such as "1;5", then one final
@@ -341,7 +341,7 @@ func (d *decoder) feedAfterTwoEscs(b byte) {
 //
 //   - A sequence that only starts something longer. For example, pasted text comes after
 //     ESC [ 200 ~, and the decoder must skip that text too.
-//   - A report.
+//   - A report that is complete, such as a change of focus.
 //   - A Windows key event.
 //
 // It returns false for any other sequence, such as an arrow.

@@ -19,15 +19,15 @@
 // file, repeats three steps for each key. This is what they do when the player presses Up:
 //
 //  1. Read. The terminal sends the arrow escape sequence ESC [ A. The loop calls
-//     terminal.nextKey, which gets those bytes from listener.waitOn (terminal_unix.go).
-//     That function waits for input and reads stdin. The decoder (keys.go) then turns the
-//     bytes into keyUp, which nextKey returns.
+//     terminal.nextKey, which leads through readKeys and listener.wait to
+//     listener.waitOn (terminal_unix.go). That waits for the bytes and reads them from
+//     stdin. The decoder (keys.go) turns them into keyUp, which nextKey returns.
 //  2. Move. session.move (session.go) calls game.move (board.go), which slides the tiles
 //     of the fixed [4][4]int array and compares the array with a backup copy. If they
 //     differ, it spawns a tile, and the session saves the move.
 //  3. Draw. terminal.draw has the renderer (render.go) make a frame, and writes it to
 //     stdout. That redraws the box-drawing grid over the previous frame. Clear-screen
-//     codes erase only what is left of that frame.
+//     codes erase any old text that the new frame does not cover.
 //
 // You can skip the other files on a first reading:
 //

@@ -179,8 +179,8 @@ const (
 	minWidth  = gridWidth
 	minHeight = gridHeight + 3
 
-	// In a window of roomyHeight rows or more, the text always goes below the grid. It
-	// then has at least nine rows, which hold the usual text and a notice.
+	// In a window of roomyHeight rows or more, the text always goes below the grid. The
+	// text then has at least nine rows, which hold the usual text and a notice.
 	roomyHeight = gridHeight + 9
 
 	// gridAndGapWidth is how many columns to reserve for the grid and the gap, when the
@@ -327,9 +327,9 @@ func (r *renderer) plainText(rows []textRow) []byte {
 	return r.frame
 }
 
-// finalBoard returns the board, statistics, rule set and seed to print when the
-// program exits. In a short, wide window the text goes beside the grid, so that the
-// output needs fewer rows.
+// finalBoard returns what to print when the program exits: the board, the statistics, the
+// merge points, the rule set unless it is the default, and the seed. In a short, wide window
+// the text goes beside the grid, so that the output needs fewer rows.
 func (r *renderer) finalBoard(v view, window windowSize) []byte {
 	r.begin(unlimited, "\n")
 	rows := append(r.statistics(v.game), r.points(v))

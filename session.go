@@ -93,10 +93,11 @@ func (s *session) undo() {
 	}
 }
 
-// afterChange saves the game after a move or an undo, and drops the notices and the
-// chance to undo a restart. It runs before the next frame is drawn, so a move is
-// saved before the player sees it. First it gives the game from before a restart its
-// last chance to be saved.
+// afterChange saves the game after a move or an undo. It runs before the next frame is
+// drawn, so a move is saved before the player sees it.
+//
+// It also drops the notices, and the game that U could bring back after a restart. If
+// saving that game had failed, it tries once more before dropping it.
 func (s *session) afterChange() {
 	s.retryPreviousSave()
 	s.beforeRestart = nil
@@ -224,8 +225,8 @@ func (s *session) beforeSuspend() {
 	}
 }
 
-// quit closes the current game and returns the view to print on exit, which says
-// whether the game was saved.
+// quit closes the current game and returns the view to print on exit. That view warns
+// of a failed save, or says "Game saved" if closeGame has just saved an unfinished game.
 func (s *session) quit() view {
 	s.retryPreviousSave()
 	s.notices = nil

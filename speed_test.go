@@ -56,8 +56,8 @@ func BenchmarkStartUp(b *testing.B) {
 	times.report(b, "none")
 }
 
-// BenchmarkC measures two presses of the C key. Only the first has to list the
-// saved games.
+// BenchmarkC times the first and the second press of the C key. Only the first has to list
+// the saved games.
 func BenchmarkC(b *testing.B) {
 	folders := map[string]folder{"2000": fullFolder(b, 2000), "20000": fullFolder(b, 20_000)}
 	times := timings{}
@@ -140,7 +140,7 @@ func programsToTime() map[string]string {
 var replyBuffer = make([]byte, 1<<16)
 
 // exchange sends input and reads until the output ends with last. It does not use
-// the emulator, which is slower than the program being measured.
+// the tests' terminal emulator, which is slower than the program being measured.
 func (c *tty) exchange(input, last string) {
 	c.send(input)
 	for n := 0; !bytes.HasSuffix(replyBuffer[:n], []byte(last)); {

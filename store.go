@@ -120,7 +120,7 @@ func isGameName(name string) bool {
 //
 //   - This process has saved every move of g to the file f.
 //   - That file has since gone or changed.
-//   - Another file, which is at least as recent, holds all of g's moves.
+//   - Another file, which is no older than our last save, holds all of g's moves.
 func (s *store) continuedElsewhere(g *game, f *gameFile) bool {
 	if f.savedLetters != len(g.log) || f.unchanged() {
 		return false
@@ -137,8 +137,9 @@ func (s *store) continuedElsewhere(g *game, f *gameFile) bool {
 // readBestScores reads the file of best scores, which has lines such as "web 5120".
 // If a rule set has several lines, the highest number counts.
 //
-// A score is a rule set's name followed by a number, and all other words are ignored.
-// So if a full disk cut off a line before its number, the lines after it still count.
+// It looks at words, not lines. A number counts if the word before it names a rule set, and
+// all other words are ignored. So if a full disk cut off a line before its number, the
+// lines after it still count.
 func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
 	scores = map[*ruleSet]int{}
 	if s.dir == "" {

@@ -43,7 +43,7 @@ type terminal struct {
 	fullScreen  bool  // frames replace each other: stdin is a terminal, and stdout is one that supports escape codes
 	err         error // why the program must end; once it is set, nextKey returns keyQuit and no frame is drawn
 
-	savedModes     atomic.Pointer[term.State] // the terminal's settings before raw mode, to restore on exit
+	savedModes     atomic.Pointer[term.State] // the terminal's settings before raw mode; atomic because a forced exit reads them from another goroutine
 	inRawMode      bool
 	restoreConsole func() // undoes setUpConsole
 	beforeSuspend  func() // called just before Ctrl-Z stops the program
@@ -263,8 +263,8 @@ func (t *terminal) close() {
 	t.restoreConsole()
 }
 
-// restore undoes enterRawMode. It returns no error: it can fail only if the
-// terminal has been closed, and then there is nowhere to show one.
+// restore undoes enterRawMode. A failed write is recorded in t.err. A failure to restore
+// the settings is ignored, because it means that the terminal has been closed.
 func (t *terminal) restore() {
 	if !t.inRawMode {
 		return
@@ -276,6 +276,8 @@ func (t *terminal) restore() {
 	t.inRawMode = false
 }
 
+// restoreModes puts back the terminal's settings from before raw mode. It does nothing in
+// a background job, because the terminal then belongs to the shell.
 func (t *terminal) restoreModes() {
 	if saved := t.savedModes.Load(); saved != nil && !inBackground() {
 		term.Restore(stdinFd, saved)
@@ -318,7 +320,7 @@ const (
 //     not restart or switch the game. A word that starts with R or C, such as "cd",
 //     still gets through.
 //   - While the window is too small to show the board, the game gets no keys, so that
-//     the player cannot change it without seeing it. Quitting and suspending still
+//     the player cannot change a board that is hidden. Quitting and suspending still
 //     work, because intercept does them itself.
 func (t *terminal) intercept(k key, now time.Time) bool {
 	if !t.fullScreen {

@@ -26,9 +26,9 @@ type priority int
 const (
 	filler    priority = iota - 1 // the message row, when it is empty
 	ordinary                      // the zero value, which most rows have
-	locating                      // the rows that say where a game is: notices, the help for C, and "U undo restart"
+	locating                      // the rows that help to find a saved or discarded game: notices, the help for C, and "U undo restart"
 	important                     // the statistics, "You win", and the help that says how to quit
-	essential                     // never left out: the end of the game, the restart prompt, and a failed save
+	essential                     // always keeps its first line: the end of the game, the restart prompt, and a failed save
 )
 
 // withPriority returns a copy of row that has priority p.

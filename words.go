@@ -97,7 +97,7 @@ var (
 	errNewerFormat = phrase{"format %d needs a newer go2048", "格式 %d 需要更新版本的 go2048"}
 	errBadHeader   = phrase{"header damaged or cut off", "文件头损坏或不完整"}
 	errBadValue    = phrase{"bad %s %.24q", "%s 的值 %.24q 无效"}
-	errBadMove     = phrase{"move %d, %q, cannot be played", "第 %d 步 %q 不是有效的操作"}
+	errBadMove     = phrase{"move %d, %q, cannot be played", "第 %d 步 %q 无法执行"}
 )
 
 // causeOf returns the innermost error of err as a phrase. That leaves out the file
