@@ -24,8 +24,8 @@ const exampleGrid = `┌-------┬-------┬-------┬-------┐
 `
 
 func TestScreen(t *testing.T) {
-	const inEnglish = "Score: 8\nMoves: 10\nEmpty cells: 11\n\nMerge points: 36 (best 5120)\nArrows move   U undo\nR restart     Esc quit"
-	const inChinese = "分数：8\n操作次数：10\n剩余空间：11\n\n合并得分：36（最高 5120）\n方向键 移动   U 撤销\nR 重新开始    Esc 退出"
+	const inEnglish = "Score: 8\nMoves: 10\nEmpty cells: 11\n\nMerge points: 36 (best 5120)\nArrows move\nU undo   R restart   Esc quit"
+	const inChinese = "分数：8\n操作次数：10\n剩余空间：11\n\n合并得分：36（最高 5120）\n方向键 移动\nU 撤销   R 重新开始   Esc 退出"
 	inASCII := regexp.MustCompile(`[^ -~\n]`).ReplaceAllString(strings.ReplaceAll(exampleGrid, "│", "|"), "+")
 	for s, want := range map[*style]string{
 		{}:                    exampleGrid + inEnglish,
@@ -46,8 +46,8 @@ const exampleSideBySide = `┌-------┬-------┬-------┬-------┐  Score: 8
 ├-------┼-------┼-------┼-------┤  Empty cells: 11
 │       │       │       │4      │
 ├-------┼-------┼-------┼-------┤  Merge points: 36 (best 5120)
-│       │2      │       │       │  Arrows move   U undo
-├-------┼-------┼-------┼-------┤  R restart     Esc quit
+│       │2      │       │       │  Arrows move
+├-------┼-------┼-------┼-------┤  U undo   R restart   Esc quit
 │       │       │       │       │
 └-------┴-------┴-------┴-------┘`
 

@@ -13,16 +13,46 @@ import (
 func TestHelpNamesOnlyKeysThatAct(t *testing.T) {
 	s := newPlayer(options{rules: originalRules, seed: 7})
 	for _, step := range []struct{ keys, want string }{
-		{"", "\nMerge points: 0\nArrows move\nR restart     Esc quit\nMerge equal tiles to make 2048\nScore is the largest tile"},
-		{"w", "\nMerge points: 0\nArrows move   U undo\nR restart     Esc quit"},
+		{"", "\nMerge points: 0\nArrows move\nR restart   Esc quit\nMerge equal tiles to make 2048\nScore is the largest tile"},
+		{"w", "\nMerge points: 0\nArrows move\nU undo   R restart   Esc quit"},
 		{"r", "Discard this game? (Y/N)\nMerge points: 0\nY new game    Other keys cancel"},
-		{"rnu", "\nMerge points: 0\nArrows move\nR restart     Esc quit\nMerge equal tiles to make 2048\nScore is the largest tile"},
-		{pinnedGames[0].moves, "Game over, press Q to quit\nMerge points: 2880\nU undo\nR restart     Esc quit"},
-		{"r", "\nMerge points: 0\nArrows move   U undo restart\nR restart     Esc quit\nMerge equal tiles to make 2048\nScore is the largest tile"},
+		{"rnu", "\nMerge points: 0\nArrows move\nR restart   Esc quit\nMerge equal tiles to make 2048\nScore is the largest tile"},
+		{pinnedGames[0].moves, "Game over, press Q to quit\nMerge points: 2880\nU undo   R restart   Esc quit"},
+		{"r", "\nMerge points: 0\nArrows move\nU undo restart   Esc quit\nMerge equal tiles to make 2048\nScore is the largest tile"},
 	} {
 		if got := belowStatistics(s.press(step.keys)); got != step.want {
 			t.Errorf("after the keys %.8q the text is:\n%s\nwant:\n%s", step.keys, got, step.want)
 		}
+	}
+}
+
+func TestShortWindowSaysHowToUndo(t *testing.T) {
+	nothingToUndo := phrase{"R restart   Esc quit", "R 重新开始   Esc 退出"}
+	undoMove := phrase{"U undo   R restart   Esc quit", "U 撤销   R 重新开始   Esc 退出"}
+	undoRestart := phrase{"U undo restart   Esc quit", "U 撤销重新开始   Esc 退出"}
+	for name, c := range map[string]struct {
+		keys     string
+		shortest int // the height of the shortest window that has room for help
+		want     phrase
+	}{
+		"no move yet":      {"", 13, nothingToUndo},
+		"in play":          {"wasd", 13, undoMove},
+		"all moves undone": {"wauu", 13, nothingToUndo},
+		"after a restart":  {"wasdry", 13, undoRestart},
+		"game over":        {pinnedGames[0].moves, 14, undoMove},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newFolder(t).open(7)
+			s.press(c.keys)
+			for lang, want := range c.want {
+				for height := c.shortest; height <= 24; height++ {
+					for _, width := range []int{33, 60} {
+						screen := shown(t, style{language: language(lang)}, s.screen, windowSize{width, height})
+						checkHas(t, screen+"\n", "\n"+want+"\n")
+					}
+				}
+			}
+		})
 	}
 }
 
@@ -193,7 +223,7 @@ func TestHeldUndoStopsAtTheNewStartingBoard(t *testing.T) {
 	s := newPlayer(options{rules: originalRules, seed: 7})
 	start := s.press("wasdry")
 	screen := s.press("wasd" + strings.Repeat("u", 10))
-	checkEqual(t, screen, strings.Replace(start, "   U undo restart", "", 1))
+	checkEqual(t, screen, strings.Replace(start, "U undo restart", "R restart", 1))
 }
 
 func TestWinAndGameOverInOneMove(t *testing.T) {

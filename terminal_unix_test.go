@@ -478,9 +478,9 @@ func TestResize(t *testing.T) {
 
 func TestResizeBetweenTheLayouts(t *testing.T) {
 	c := newTTY(t, windowSize{100, 9}).start(command(t, "go2048", "-seed", "42")).ready()
-	c.send("w").expect("│  Moves: 1\n", "┤  R restart     Esc quit\n")
+	c.send("w").expect("│  Moves: 1\n", "┤  U undo   R restart   Esc quit\n")
 	c.resize(windowSize{100, 24})
-	c.expect("┘\nScore: 2\nMoves: 1\n").send("a").expect("\nMoves: 2\n", "\nR restart     Esc quit\n")
+	c.expect("┘\nScore: 2\nMoves: 1\n").send("a").expect("\nMoves: 2\n", "\nU undo   R restart   Esc quit\n")
 	checkEqual(t, c.screen.columns(33, 100), "")
 	c.resize(windowSize{100, 17})
 	c.send("s").expect("│  Moves: 3\n")

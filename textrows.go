@@ -26,8 +26,8 @@ type priority int
 const (
 	filler    priority = iota - 1 // the message row, when it is empty
 	ordinary                      // the zero value, which most rows have
-	locating                      // the rows that help to find a saved or discarded game: notices, the help for C, and "U undo restart"
-	important                     // the statistics, "You win", and the help that says how to quit
+	locating                      // the rows that help to find a saved or discarded game: notices and the help for C
+	important                     // the statistics, "You win", and the help that says how to undo and quit
 	essential                     // always keeps its first line: the end of the game, the restart prompt, and a failed save
 )
 
@@ -141,23 +141,27 @@ func printable(text string, asciiOnly bool) string {
 
 // keyHelp returns the rows that list the keys. It lists only the keys that would do
 // something now.
-func (s style) keyHelp(v view) []textRow {
-	moveAndUndo := s.row(helpMoveAndUndo)
-	switch {
-	case v.askingRestart:
+func (s style) keyHelp(v view) (rows []textRow) {
+	if v.askingRestart {
 		return []textRow{s.row(helpAnswer)}
-	case v.canUndoRestart:
-		moveAndUndo = s.row(helpUndoRestart).withPriority(locating)
-	case v.game.ended():
-		moveAndUndo = s.row(helpUndo)
-	case v.game.moves == 0:
-		moveAndUndo = s.row(helpMove)
 	}
-	rows := []textRow{
-		moveAndUndo,
-		s.row(helpRestartAndQuit).withPriority(important),
+	if !v.game.ended() {
+		rows = append(rows, s.row(helpMove))
 	}
+	rows = append(rows, s.row(v.undoAndQuitHelp()).withPriority(important))
 	return append(rows, s.browseHelp(v)...)
+}
+
+// undoAndQuitHelp returns the row of help for the keys U, R and Esc. They share one row,
+// so that a window with room for only one row of help still shows how to undo.
+func (v view) undoAndQuitHelp() phrase {
+	switch {
+	case v.canUndoRestart:
+		return helpAfterRestart
+	case v.game.moves == 0:
+		return helpNothingToUndo
+	}
+	return helpAfterMove
 }
 
 // browseHelp returns the help for the C key, or no row if the view has none.

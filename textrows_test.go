@@ -55,8 +55,8 @@ func TestOrderOfLeavingOut(t *testing.T) {
 			12 Empty cells: 11
 			16
 			14 Merge points: 36 (best 5120)
-			15 Arrows move   U undo
-			13 R restart     Esc quit`},
+			15 Arrows move
+			13 U undo   R restart   Esc quit`},
 		"a returning player": {returning, `
 			12 Score: 2
 			12 Moves: 0
@@ -64,7 +64,7 @@ func TestOrderOfLeavingOut(t *testing.T) {
 			20
 			15 Merge points: 0
 			16 Arrows move
-			13 R restart     Esc quit
+			13 R restart   Esc quit
 			14 C continue a saved game
 			17 Rules: web
 			18 Merge equal tiles to make 2048
@@ -75,8 +75,8 @@ func TestOrderOfLeavingOut(t *testing.T) {
 			12 Empty cells: 15
 			13 You win
 			15 Merge points: 0
-			16 Arrows move   U undo
-			14 R restart     Esc quit
+			16 Arrows move
+			14 U undo   R restart   Esc quit
 			17 Keep playing for a larger tile`},
 		"won under combo": {viewAfterMoves(comboRules, board{{2048}}), `
 			12 Score: 2048
@@ -84,10 +84,9 @@ func TestOrderOfLeavingOut(t *testing.T) {
 			13 Empty cells: 15
 			12 You win
 			15 Merge points: 0
-			16 U undo
-			14 R restart     Esc quit
-			17 Rules: combo
-			18 These rules end the game at 2048`},
+			14 U undo   R restart   Esc quit
+			16 Rules: combo
+			17 These rules end the game at 2048`},
 		"won and over": {viewAfterMoves(originalRules, largeTiles), `
 			12 Score: 131072
 			12 Moves: 900
@@ -95,8 +94,7 @@ func TestOrderOfLeavingOut(t *testing.T) {
 			12 You win. Game over, press Q to
 			14 quit
 			16 Merge points: 0
-			17 U undo
-			15 R restart     Esc quit`},
+			15 U undo   R restart   Esc quit`},
 		"not saved": {notSaved, `
 			12 Score: 8
 			12 Moves: 10
@@ -106,18 +104,18 @@ func TestOrderOfLeavingOut(t *testing.T) {
 			12 Not saved: no space left on
 			14 device
 			16 New game
-			19 Arrows move   U undo
-			15 R restart     Esc quit
+			19 Arrows move
+			15 U undo   R restart   Esc quit
 			17 C continue a saved game`},
 		"after a restart": {restarted, `
 			12 Score: 2
 			12 Moves: 0
 			12 Empty cells: 14
 			20
-			16 Merge points: 0
-			14 Arrows move   U undo restart
-			13 R restart     Esc quit
-			15 C continue a saved game
+			15 Merge points: 0
+			16 Arrows move
+			13 U undo restart   Esc quit
+			14 C continue a saved game
 			17 Rules: web
 			18 Merge equal tiles to make 2048
 			19 Score is the largest tile`},
@@ -260,7 +258,7 @@ func TestChineseNoticesWithTheASCIIGrid(t *testing.T) {
 func TestNoticesFitTheGrid(t *testing.T) {
 	for _, notice := range []phrase{
 		msgNewGame, msgStartedFrom, msgNoOtherSave, msgNoUnfinished,
-		helpNext, helpUndoRestart, msgSeed.with(uint64(math.MaxUint64)),
+		helpNext, helpAfterRestart, msgSeed.with(uint64(math.MaxUint64)),
 	} {
 		checkLacks(t, notice[chinese], notice[english])
 		for _, text := range notice {

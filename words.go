@@ -72,14 +72,13 @@ var (
 	msgNoOtherSave  = phrase{"No other saved game", "没有其他存档"}
 	msgNoUnfinished = phrase{"No unfinished game", "没有未完成的存档"}
 
-	helpMove           = phrase{"Arrows move", "方向键 移动"}
-	helpMoveAndUndo    = phrase{"Arrows move   U undo", "方向键 移动   U 撤销"}
-	helpUndoRestart    = phrase{"Arrows move   U undo restart", "方向键 移动   U 撤销重新开始"}
-	helpUndo           = phrase{"U undo", "U 撤销"}
-	helpRestartAndQuit = phrase{"R restart     Esc quit", "R 重新开始    Esc 退出"}
-	helpContinue       = phrase{"C continue a saved game", "C 继续已保存的游戏"}
-	helpNext           = phrase{"C next game", "C 下一个存档"}
-	helpAnswer         = phrase{"Y new game    Other keys cancel", "Y 新游戏      其他键 取消"}
+	helpMove          = phrase{"Arrows move", "方向键 移动"}
+	helpNothingToUndo = phrase{"R restart   Esc quit", "R 重新开始   Esc 退出"}
+	helpAfterMove     = phrase{"U undo   R restart   Esc quit", "U 撤销   R 重新开始   Esc 退出"}
+	helpAfterRestart  = phrase{"U undo restart   Esc quit", "U 撤销重新开始   Esc 退出"}
+	helpContinue      = phrase{"C continue a saved game", "C 继续已保存的游戏"}
+	helpNext          = phrase{"C next game", "C 下一个存档"}
+	helpAnswer        = phrase{"Y new game    Other keys cancel", "Y 新游戏      其他键 取消"}
 
 	hintAim         = phrase{"Merge equal tiles to make 2048", "合并相同的方块，目标是 2048"}
 	hintScore       = phrase{"Score is the largest tile", "分数是最大方块的数值"}
