@@ -28,8 +28,10 @@ func (s *session) browseHelp() phrase {
 		return phrase{}
 	case s.wasLoaded():
 		return helpNext
-	case s.hasOtherSaves:
+	case s.otherGames == savedInMain:
 		return helpContinue
+	case s.otherGames == savedInOldOnly:
+		return helpShowOld
 	}
 	return phrase{}
 }
@@ -58,9 +60,10 @@ func (s *session) showNextGame() {
 func (s *session) startBrowsing() {
 	b := newBrowser(s.store, s.openGame)
 	first := b.next(len(b.games))
-	s.hasOtherSaves = first.wasLoaded()
 	if first.wasLoaded() {
 		b.archiveStart(s.store)
+	} else {
+		s.otherGames = savedNowhere // any other files are unreadable, so stop offering C
 	}
 	startLabel := msgNoSave
 	if s.shouldSave() { // the current game is a saved game too
@@ -73,12 +76,16 @@ func (s *session) startBrowsing() {
 // list. After the last one, it switches back to the new game that browsing started from.
 func (s *session) browseFurther() {
 	b := s.browser
-	s.hasOtherSaves = true // the game that the player is leaving is itself a saved game
 	startLabel := msgStartedFrom
 	if b.start.game.moves == 0 {
 		startLabel = msgNewGame
 	}
 	s.browseTo(b, b.next(len(b.games)), startLabel)
+	if !s.wasLoaded() {
+		// We are back at the new game. The player may have played or discarded some of the
+		// saved games on the way, which can move them into or out of "old".
+		s.checkOtherGames()
+	}
 }
 
 // continueLatest handles the -continue flag. It switches to the unfinished game
@@ -90,7 +97,7 @@ func (s *session) continueLatest() {
 		latest = b.next(b.inMainFolder)
 	}
 	startLabel := msgNoSave
-	if s.hasOtherSaves {
+	if s.otherGames != savedNowhere {
 		startLabel = msgNoUnfinished
 	}
 	s.browseTo(b, latest, startLabel)

@@ -163,7 +163,7 @@ func TestContinueFlag(t *testing.T) {
 		want  []string
 	}{
 		"no game":            {nil, []string{"Moves: 0\n", "No saved game"}},
-		"only an old one":    {[]string{"old/a.game", sevenMoveSave}, []string{"Moves: 0\n", "No unfinished game", "C continue"}},
+		"only an old one":    {[]string{"old/a.game", sevenMoveSave}, []string{"Moves: 0\n", "No unfinished game", "C show old games"}},
 		"only an ended one":  {[]string{"a.game", endedSave}, []string{"Moves: 0\n", "No unfinished game", "C continue"}},
 		"only a won combo":   {[]string{"a.game", readText(t, "testdata", "combo-2048.game")}, []string{"Moves: 0\n", "No unfinished game"}},
 		"behind ended ones":  {[]string{"a.game", endedSave, "b.game", endedSave, "c.game", sevenMoveSave}, []string{"Moves: 7\n", "Saved game 3 of 3"}},
@@ -233,7 +233,7 @@ func TestCWithNothingElseToShow(t *testing.T) {
 	f := newFolder(t)
 	screen := f.open(42).press("wc")
 	checkHas(t, screen, "Moves: 1\n", "No other saved game")
-	checkLacks(t, screen, "C continue")
+	checkLacks(t, screen, "\nC ")
 	f.checkSavedMoves("w")
 	f.old().checkSavedMoves()
 }
@@ -258,6 +258,73 @@ func TestEachCReplacesTheNoticesAndNamesSkippedFiles(t *testing.T) {
 	}
 }
 
+func TestHelpForCSaysWhereTheOtherGamesAre(t *testing.T) {
+	offerContinue := phrase{"C continue a saved game", "C 继续已保存的游戏"}
+	offerOld := phrase{"C show old games", "C 查看旧存档"}
+	unfinished := map[string]string{"a.game": sevenMoveSave}
+	lost := map[string]string{"old/a.game": endedSave}
+	both := map[string]string{"a.game": sevenMoveSave, "old/a.game": endedSave}
+	moves := pinnedGames[0].moves
+	almostLost := map[string]string{"a.game": endedSave[:len(endedSave)-1]}
+	for name, c := range map[string]struct {
+		files map[string]string
+		keys  string
+		want  phrase
+	}{
+		"an unfinished game":                   {unfinished, "", offerContinue},
+		"a lost game":                          {lost, "", offerOld},
+		"both":                                 {both, "", offerContinue},
+		"the game on screen does not count":    {lost, "wa", offerOld},
+		"restart after losing":                 {nil, moves + "r", offerOld},
+		"restart discards the new game":        {nil, "wary", offerOld},
+		"restart discards the saved game":      {unfinished, "cry", offerOld},
+		"restart leaves an unfinished game":    {unfinished, "wary", offerContinue},
+		"undoing a restart":                    {lost, "waryu", offerOld},
+		"a round of C, with a lost game":       {lost, "cc", offerOld},
+		"a round of C, then a move":            {lost, "wcca", offerOld},
+		"a round of C, with both":              {both, "ccc", offerContinue},
+		"undo makes the lost game unfinished":  {lost, "cuc", offerContinue},
+		"a move ends the only unfinished game": {almostLost, "c" + moves[len(moves)-1:] + "c", offerOld},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			for name, text := range c.files {
+				f.put(name, text, 1)
+			}
+			s := f.open(7)
+			s.press(c.keys)
+			for lang, want := range c.want {
+				screen := shown(t, style{language: language(lang)}, s.screen, windowSize{33, 24})
+				checkHas(t, screen+"\n", "\n"+want+"\n")
+				checkEqual(t, strings.Count(screen, "\nC "), 1)
+			}
+		})
+	}
+}
+
+func TestHelpForCChangesWhenThePreviousGameReachesOld(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", sevenMoveSave, 1)
+	syncFile = func(*os.File) error { return errors.New("disk full") }
+	t.Cleanup(func() { syncFile = (*os.File).Sync })
+	s := f.open(7)
+	checkHas(t, s.press("cury"), "The previous game was not saved")
+
+	syncFile = (*os.File).Sync
+	checkHas(t, s.press("wasd"), "C show old games")
+	f.old().checkSavedMoves("wasdwwdsuu")
+}
+
+// The test adds a game after the program has started. The help would change if a move or an
+// undo looked in the save folder, which would make those keys slower.
+func TestMovesDoNotLookForOtherGames(t *testing.T) {
+	f := newFolder(t)
+	f.put("old/a.game", endedSave, 1)
+	s := f.open(7)
+	f.put("b.game", sevenMoveSave, 1)
+	checkHas(t, s.press("wau"), "C show old games")
+}
+
 func TestCIsNotOfferedAfterItFoundNothing(t *testing.T) {
 	for keys, notice := range map[string]string{"c": "No saved game", "wc": "No other saved game"} {
 		t.Run(keys, func(t *testing.T) {
@@ -267,7 +334,7 @@ func TestCIsNotOfferedAfterItFoundNothing(t *testing.T) {
 			checkHas(t, s.press(""), "C continue")
 			screen := s.press(keys)
 			checkHas(t, screen, notice, "Skipped a.game")
-			checkLacks(t, screen, "C continue")
+			checkLacks(t, screen, "\nC ")
 		})
 	}
 }

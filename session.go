@@ -28,11 +28,11 @@ func (g openGame) wasLoaded() bool { return g.browser != nil }
 // on the screen, and decides when to save it and which game replaces it.
 type session struct {
 	openGame
-	interactive   bool      // stdin is a terminal
-	beforeRestart *openGame // the game from before the last restart, kept until the next move or undo; or nil
-	rulesFlag     *ruleSet  // the rules that the -rules flag chose for new games; nil if it was not given
-	store         *store    // nil if saving is off
-	hasOtherSaves bool      // at the last check, there was a saved game other than the current one
+	interactive   bool       // stdin is a terminal
+	beforeRestart *openGame  // the game from before the last restart, kept until the next move or undo; or nil
+	rulesFlag     *ruleSet   // the rules that the -rules flag chose for new games; nil if it was not given
+	store         *store     // nil if saving is off
+	otherGames    whereSaved // where there were saved games other than the current one, at the last check
 	notices       []phrase
 }
 
@@ -52,7 +52,15 @@ func newSession(opts options) *session {
 // switchTo makes next the current game, and checks whether any other game is saved.
 func (s *session) switchTo(next openGame) {
 	s.openGame = next
-	s.hasOtherSaves = s.store != nil && s.store.hasGameBesides(s.file.path)
+	s.checkOtherGames()
+}
+
+// checkOtherGames looks in the save folder and updates s.otherGames, which chooses the help
+// for the C key. Ordinary moves do not call it, because it would make them slower.
+func (s *session) checkOtherGames() {
+	if s.store != nil {
+		s.otherGames = s.store.findGamesBesides(s.file.path)
+	}
 }
 
 func (s *session) view() view {
@@ -176,6 +184,7 @@ func (s *session) retryPreviousSave() {
 		// Ignore the notice that archive may return. The player would think that it is
 		// about the current game.
 		s.beforeRestart.archive(s.store)
+		s.checkOtherGames()
 	}
 }
 

@@ -240,7 +240,7 @@ func TestWinAndGameOverInOneMove(t *testing.T) {
 func TestSavesFromTheFirstMove(t *testing.T) {
 	f := newFolder(t)
 	s := f.open(7)
-	checkLacks(t, s.press("su"), "C continue") // neither key changes the starting board
+	checkLacks(t, s.press("su"), "\nC ") // neither key changes the starting board
 	checkHas(t, s.press("c"), "No saved game")
 	s.quit()
 	checkMissing(t, f.path)

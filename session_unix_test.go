@@ -60,7 +60,7 @@ func TestEndedGameComesBack(t *testing.T) {
 		t.Run(leave, func(t *testing.T) {
 			f := newFolder(t)
 			checkLacks(t, f.start("-seed", "7").send(pinnedGames[0].moves+leave).finish(0), "Game saved")
-			c := f.start("-continue").expect("Moves: 0\n", "C continue a saved game", "No unfinished game")
+			c := f.start("-continue").expect("Moves: 0\n", "C show old games", "No unfinished game")
 			c.send("c").expect("Moves: 250\n", "Game over", "Old game 1 of 1, ").send("u").expect("Moves: 249\n")
 			checkHas(t, c.send("q").finish(0), "Game saved")
 			f.checkSavedMoves(pinnedGames[0].moves + "u")

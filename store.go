@@ -69,9 +69,25 @@ func latestFirst(a, b listedGame) int {
 	return cmp.Or(b.lastPlayed.Compare(a.lastPlayed), strings.Compare(b.path, a.path))
 }
 
-// hasGameBesides reports whether the store has a game other than the one at path.
-func (s *store) hasGameBesides(path string) bool {
-	return folderHasGameBesides(s.dir, path) || folderHasGameBesides(s.oldDir, path)
+// A whereSaved value says which folder has saved games.
+type whereSaved int
+
+const (
+	savedNowhere   whereSaved = iota
+	savedInOldOnly            // the "old" subfolder has games, and the main save folder has none
+	savedInMain               // the main save folder has games, and "old" may have some too
+)
+
+// findGamesBesides returns where the store has games other than the one at path. It looks
+// only at file names, and reads no game.
+func (s *store) findGamesBesides(path string) whereSaved {
+	switch {
+	case folderHasGameBesides(s.dir, path):
+		return savedInMain
+	case folderHasGameBesides(s.oldDir, path):
+		return savedInOldOnly
+	}
+	return savedNowhere
 }
 
 // folderHasGameBesides reports whether dir has a game other than the one at path.

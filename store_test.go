@@ -29,7 +29,7 @@ func TestNamesThatStartWithADotAreIgnored(t *testing.T) {
 	for _, name := range []string{"._a.game", ".#b.game", "old/._c.game", "old/.game"} {
 		f.put(name, "\x00\x05\x16\x07", 1)
 	}
-	checkLacks(t, f.open(1).press(""), "C continue")
+	checkLacks(t, f.open(1).press(""), "\nC ")
 	f.put("a.game", sevenMoveSave, 2)
 	f.put("old/c.game", sevenMoveSave, 2)
 	s := f.open(1)
@@ -79,7 +79,7 @@ func TestFilesVanishWhileTheFolderIsListed(t *testing.T) {
 		if !slices.ContainsFunc(games, func(g listedGame) bool { return filepath.Base(g.path) == "stays.game" }) {
 			t.Errorf("stays.game is not among the %d games listed", len(games))
 		}
-		if !openStore(f.path).hasGameBesides("") {
+		if openStore(f.path).findGamesBesides("") != savedInMain {
 			t.Error("the store found no game")
 		}
 	}

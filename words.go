@@ -77,6 +77,7 @@ var (
 	helpAfterMove     = phrase{"U undo   R restart   Esc quit", "U 撤销   R 重新开始   Esc 退出"}
 	helpAfterRestart  = phrase{"U undo restart   Esc quit", "U 撤销重新开始   Esc 退出"}
 	helpContinue      = phrase{"C continue a saved game", "C 继续已保存的游戏"}
+	helpShowOld       = phrase{"C show old games", "C 查看旧存档"}
 	helpNext          = phrase{"C next game", "C 下一个存档"}
 	helpAnswer        = phrase{"Y new game    Other keys cancel", "Y 新游戏      其他键 取消"}
 
