@@ -175,15 +175,18 @@ func (p *position) randomBelow(n int) int {
 	return int(p.random.Uint64() % uint64(n))
 }
 
-// A game is one game of 2048 with its undo history. Its rules, seed and log are
-// enough to rebuild all the other fields.
+// A game is one game of 2048: its current position, and how the player got there.
+//
+// A saved game stores only the rules, the seed and the log. Loading it starts a new game
+// with those rules and that seed, and replays the log. That fills in the other fields.
 type game struct {
 	rules *ruleSet
 	seed  uint64
-	log   []byte // one letter for each move that changed the board, and for each undo
-	position
-	history       []position // earlier positions for undo, oldest first
-	highestPoints int        // the highest that points has been; undo does not lower it
+	log   []byte // what the player did: one letter for each move that changed the board, and for each undo
+
+	position                 // the current position; it is embedded, so g.board means g.position.board
+	history       []position // the earlier positions that undo can return to, oldest first
+	highestPoints int        // the most merge points that this game has had; undo does not lower it
 }
 
 // newGame returns a game with its starting tiles on the board.

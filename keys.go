@@ -363,9 +363,12 @@ func (d *decoder) endRareCSI(params []byte, final byte) bool {
 	return true
 }
 
-// isReport reports whether a CSI sequence comes from the terminal itself and not
-// from a key. That is so if it has one of the final bytes below, or if its
-// parameters contain anything but numbers and separators.
+// isReport reports whether a CSI sequence has the form of a report, which is a message
+// from the terminal itself. It has that form if it ends in one of the final bytes below, or
+// if its parameters contain anything but numbers and separators.
+//
+// A key can have the same form. For example, xterm sends Shift-F3 as ESC [ 1 ; 2 R, which
+// is also a report of the cursor position. Such a key is ignored, as a report is.
 func isReport(params []byte, final byte) bool {
 	const (
 		mouse   = "Mm"   // a mouse event, in xterm's SGR format or in urxvt's

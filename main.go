@@ -27,7 +27,8 @@
 //     differ, it spawns a tile, and the session saves the move.
 //  3. Draw. terminal.draw has the renderer (render.go) make a frame, and writes it to
 //     stdout. That redraws the box-drawing grid over the previous frame. Clear-screen
-//     codes erase any old text that the new frame does not cover.
+//     codes in the frame erase only the old text that is left: to the right of each new
+//     line, and below the last one.
 //
 // You can skip the other files on a first reading:
 //

@@ -19,10 +19,13 @@ import (
 	"strings"
 )
 
-// These clear-screen codes let a new frame be drawn over the old one. The cursor
-// goes to the top left corner, the new text overwrites the old, and any old text
-// that is left over is erased. Clearing the whole screen before each frame would
-// flicker, and would fill the scrollback of some terminals.
+// These clear-screen codes let a new frame be drawn over the old one. cursorHome moves the
+// cursor to the top left corner, and the new text then overwrites the old. eraseLine erases
+// the old text to the right of each new line, and eraseScreen erases everything below the
+// last line.
+//
+// A frame never clears the whole screen at once. That would flicker, and would fill the
+// scrollback of some terminals.
 const (
 	cursorHome  = "\x1b[H"
 	eraseLine   = "\x1b[K" // from the cursor to the end of the line

@@ -38,7 +38,7 @@ type gameFile struct {
 	path         string
 	info         fs.FileInfo // the result of Stat after the last read or write; nil if there is no file
 	savedLetters int         // how many letters of the game's log the file holds
-	createdHere  bool        // this process created the file, and so may append to it
+	mayModify    bool        // this process may append to the file or overwrite it; false for a file that it did not create
 	handle       *os.File    // kept open between moves, because opening it each time is slower; nil if it is not open
 }
 
@@ -58,10 +58,10 @@ func (f *gameFile) saveIn(dir string, g *game) error {
 }
 
 // appendMoves appends the unsaved letters of g's log to the file, if this process
-// created the file. It returns no error. Instead it updates f.savedLetters only
+// may modify the file. It returns no error. Instead it updates f.savedLetters only
 // when the letters are certainly in the file, and the caller checks that.
 func (f *gameFile) appendMoves(g *game) {
-	if !f.createdHere || f.savedLetters == len(g.log) {
+	if !f.mayModify || f.savedLetters == len(g.log) {
 		return
 	}
 	letters := g.log[f.savedLetters:]
@@ -107,13 +107,15 @@ func (f *gameFile) rewrite(dir string, g *game) error {
 		// up long before the moves reach maxFileSize.
 		g.dropUndoneMoves()
 		text = formatSave(g)
-		f.createdHere = false // the log no longer matches the file, so never append to it
+		// The existing file still has the undone moves, so letters from the shortened log
+		// must not be appended to it, even if the write below fails.
+		f.mayModify = false
 	}
 	path := newPath(dir)
-	// Use the previous file's name instead, if this process created that file and
+	// Use the previous file's name instead, if this process may modify that file and
 	// overwriting it loses no moves. A player who has the file open in an editor
 	// then still finds the game under the same name.
-	if f.createdHere && filepath.Dir(f.path) == dir && f.containedIn(g) {
+	if f.mayModify && filepath.Dir(f.path) == dir && f.containedIn(g) {
 		path = f.path
 	}
 	if err := writeAtomically(path, text, modTime); err != nil {
@@ -122,7 +124,7 @@ func (f *gameFile) rewrite(dir string, g *game) error {
 	if path != f.path {
 		f.removeIfContainedIn(g)
 	}
-	*f = gameFile{path: path, savedLetters: len(g.log), createdHere: true}
+	*f = gameFile{path: path, savedLetters: len(g.log), mayModify: true}
 	f.info, _ = os.Stat(path)
 	return nil
 }

@@ -28,12 +28,16 @@ func (g openGame) wasLoaded() bool { return g.browser != nil }
 // on the screen, and decides when to save it and which game replaces it.
 type session struct {
 	openGame
-	interactive   bool       // stdin is a terminal
-	beforeRestart *openGame  // the game from before the last restart, kept until the next move or undo; or nil
-	rulesFlag     *ruleSet   // the rules that the -rules flag chose for new games; nil if it was not given
-	store         *store     // nil if saving is off
-	otherGames    whereSaved // where there were saved games other than the current one, at the last check
-	notices       []phrase
+	interactive bool       // stdin is a terminal
+	rulesFlag   *ruleSet   // the rules that the -rules flag chose for new games; nil if it was not given
+	store       *store     // nil if saving is off
+	otherGames  whereSaved // where there were saved games other than the current one, at the last check
+	notices     []phrase
+
+	// previousGame is the game that the player left by restarting. It is kept so that the U
+	// key can bring it back. It is nil until a restart, and the next move or undo makes it
+	// nil again.
+	previousGame *openGame
 }
 
 func newSession(opts options) *session {
@@ -108,7 +112,7 @@ func (s *session) undo() {
 // saving that game had failed, it tries once more before dropping it.
 func (s *session) afterChange() {
 	s.retryPreviousSave()
-	s.beforeRestart = nil
+	s.previousGame = nil
 	s.saveOnClose = true
 	s.notices = s.save()
 }
@@ -140,9 +144,9 @@ func (s *session) restart() {
 	// Remember the current game, so that the U key can bring it back. After two
 	// restarts in a row, keep the first game and not the unplayed board between
 	// them.
-	if len(s.game.log) > 0 || s.beforeRestart == nil {
+	if len(s.game.log) > 0 || s.previousGame == nil {
 		previous := s.openGame
-		s.beforeRestart = &previous
+		s.previousGame = &previous
 	}
 	rules := cmp.Or(s.rulesFlag, s.game.rules)
 	s.switchTo(openGame{game: newGame(rules, rand.Uint64())})
@@ -153,22 +157,22 @@ func (s *session) restart() {
 // only moves. It is also false while C is showing a saved game, where U undoes that
 // game's moves.
 func (s *session) canUndoRestart() bool {
-	return s.interactive && s.beforeRestart != nil && !s.wasLoaded()
+	return s.interactive && s.previousGame != nil && !s.wasLoaded()
 }
 
 func (s *session) undoRestart() {
-	s.switchTo(*s.beforeRestart)
-	s.beforeRestart = nil
+	s.switchTo(*s.previousGame)
+	s.previousGame = nil
 	s.notices = s.save()
 }
 
 // previousSaveErr returns why the game from before a restart is not saved. It returns
 // nil if that game is saved, or if there is no such game.
 func (s *session) previousSaveErr() error {
-	if s.beforeRestart == nil {
+	if s.previousGame == nil {
 		return nil
 	}
-	return s.beforeRestart.saveErr
+	return s.previousGame.saveErr
 }
 
 // saveFailed reports whether the last attempt to save failed, for the current game or
@@ -183,7 +187,7 @@ func (s *session) retryPreviousSave() {
 	if s.previousSaveErr() != nil {
 		// Ignore the notice that archive may return. The player would think that it is
 		// about the current game.
-		s.beforeRestart.archive(s.store)
+		s.previousGame.archive(s.store)
 		s.checkOtherGames()
 	}
 }

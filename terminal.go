@@ -13,8 +13,8 @@ package main
 //   - Without IXON, Ctrl-S arrives as a byte, instead of pausing the output.
 //   - Without OPOST, writing \n only moves the cursor down, so a line must end in \r\n.
 //
-// Starting, playing and quitting come first in this file. On a first reading, you can
-// stop at the comment "Rare cases".
+// The code for starting, playing and quitting comes first in this file. On a first reading,
+// you can skip the last part, which has the heading "Special situations".
 
 import (
 	"bytes"
@@ -307,10 +307,15 @@ const (
 	disableMouseReports = "\x1b[?1006l\x1b[?1000l"
 )
 
-// Rare cases
+// Special situations
 //
-// The rest of this file handles keys that the game must not get, Ctrl-Z, signals and
-// piped input.
+// The rest of this file handles four things that do not happen in ordinary play:
+//
+//   - A key must be ignored, because it was probably meant for another window, or because
+//     the window is too small to show the board (intercept).
+//   - The player presses Ctrl-Z (suspend).
+//   - A signal asks the program to end while it is stuck (scheduleForcedExit).
+//   - Stdin is not a terminal, and no input arrives (warnIfNoInput).
 
 // intercept reports whether k, which arrived at the time now, must be kept from the
 // game. That happens only in full-screen mode, in two cases:

@@ -57,7 +57,8 @@ func readPipe() event {
 	return event{input: buffer[:n], err: err}
 }
 
-// wait waits for input or a signal, for at most limit. A limit of 0 means no limit.
+// wait waits for input or a signal. It times out after limit plus 10 ms, or never if limit
+// is 0.
 func (l *listener) wait(limit time.Duration) event {
 	l.startReader.Do(func() { go l.read() })
 	if limit == 0 {

@@ -26,7 +26,7 @@ type priority int
 const (
 	filler    priority = iota - 1 // the message row, when it is empty
 	ordinary                      // the zero value, which most rows have
-	locating                      // the rows that help to find a saved or discarded game: notices and the help for C
+	helpful                       // the rows about saved games: notices such as "Saved game 1 of 2", and the help for C
 	important                     // the statistics, "You win", and the help that says how to undo and quit
 	essential                     // always keeps its first line: the end of the game, the restart prompt, and a failed save
 )
@@ -123,7 +123,7 @@ func (s style) notices(v view) (rows []textRow) {
 // character that could send a command to the terminal is replaced.
 func (s style) notice(text phrase) textRow {
 	asciiOnly := s.ascii && s.language == english
-	return textRow{text: printable(s.translate(text), asciiOnly), priority: locating}
+	return textRow{text: printable(s.translate(text), asciiOnly), priority: helpful}
 }
 
 // printable replaces control characters with "?", so that text such as a file name
@@ -169,7 +169,7 @@ func (s style) browseHelp(v view) []textRow {
 	if v.browseHelp == (phrase{}) {
 		return nil
 	}
-	return []textRow{s.row(v.browseHelp).withPriority(locating)}
+	return []textRow{s.row(v.browseHelp).withPriority(helpful)}
 }
 
 // ruleSetName returns the name of the game's rule set, or no row if that is the default.
