@@ -14,7 +14,7 @@ package main
 //   - Without OPOST, writing \n only moves the cursor down, so a line must end in \r\n.
 //
 // The code for starting, playing and quitting comes first in this file. On a first reading,
-// you can skip the last part, which has the heading "Special situations".
+// you can skip the last part, which has the heading "Rare cases".
 
 import (
 	"bytes"
@@ -307,7 +307,7 @@ const (
 	disableMouseReports = "\x1b[?1006l\x1b[?1000l"
 )
 
-// Special situations
+// Rare cases
 //
 // The rest of this file handles four things that do not happen in ordinary play:
 //
