@@ -56,34 +56,34 @@ func (s *session) showNextGame() {
 
 // startBrowsing handles the C key in a new game. It lists the saved games and switches
 // to the first one, or says that there is none. If it switches, it also archives the game
-// that was on the screen: see archiveStart.
+// that was on the screen: see browser.start and archiveStart.
 func (s *session) startBrowsing() {
 	b := newBrowser(s.store, s.openGame)
 	first := b.next(len(b.games))
-	if first.wasLoaded() {
+	if first.wasLoaded() { // a saved game was found
 		b.archiveStart(s.store)
 	} else {
-		s.otherGames = savedNowhere // any other files are unreadable, so stop offering C
+		s.otherGames = savedNowhere // if there are other game files, none could be read, so stop offering C
 	}
-	startLabel := msgNoSave
+	fallbackLabel := msgNoSave
 	if s.shouldSave() { // the current game is a saved game too
-		startLabel = msgNoOtherSave
+		fallbackLabel = msgNoOtherSave
 	}
-	s.browseTo(b, first, startLabel)
+	s.browseTo(b, first, fallbackLabel)
 }
 
 // browseFurther handles the C key in a loaded game. It switches to the next game in the
 // list. After the last one, it switches back to the new game that browsing started from.
 func (s *session) browseFurther() {
 	b := s.browser
-	startLabel := msgStartedFrom
+	fallbackLabel := msgStartedFrom
 	if b.start.game.moves == 0 {
-		startLabel = msgNewGame
+		fallbackLabel = msgNewGame
 	}
-	s.browseTo(b, b.next(len(b.games)), startLabel)
+	s.browseTo(b, b.next(len(b.games)), fallbackLabel)
 	if !s.wasLoaded() {
-		// We are back at the new game. The player may have played or discarded some of the
-		// saved games on the way, which can move them into or out of "old".
+		// We are back at the new game. The player may have made a move or an undo in a
+		// saved game on the way, which can take that game into or out of "old".
 		s.checkOtherGames()
 	}
 }
@@ -96,11 +96,11 @@ func (s *session) continueLatest() {
 	for latest.wasLoaded() && latest.game.ended() {
 		latest = b.next(b.inMainFolder)
 	}
-	startLabel := msgNoSave
+	fallbackLabel := msgNoSave
 	if s.otherGames != savedNowhere {
-		startLabel = msgNoUnfinished
+		fallbackLabel = msgNoUnfinished
 	}
-	s.browseTo(b, latest, startLabel)
+	s.browseTo(b, latest, fallbackLabel)
 }
 
 // browseTo makes g the current game, and replaces the notices. The first notice says
@@ -108,9 +108,9 @@ func (s *session) continueLatest() {
 //
 // Normally g is a saved game, and the first notice gives its place in the list. If there
 // was no saved game left to show, g is the new game that browsing started from, and the
-// first notice is startLabel.
-func (s *session) browseTo(b *browser, g openGame, startLabel phrase) {
-	label := startLabel
+// first notice is fallbackLabel.
+func (s *session) browseTo(b *browser, g openGame, fallbackLabel phrase) {
+	label := fallbackLabel
 	if g.wasLoaded() {
 		label = b.label(g.file.lastPlayed())
 	}

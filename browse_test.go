@@ -262,29 +262,29 @@ func TestHelpForCSaysWhereTheOtherGamesAre(t *testing.T) {
 	offerContinue := phrase{"C continue a saved game", "C 继续已保存的游戏"}
 	offerOld := phrase{"C show old games", "C 查看旧存档"}
 	unfinished := map[string]string{"a.game": sevenMoveSave}
-	lost := map[string]string{"old/a.game": endedSave}
+	ended := map[string]string{"old/a.game": endedSave}
 	both := map[string]string{"a.game": sevenMoveSave, "old/a.game": endedSave}
 	moves := pinnedGames[0].moves
-	almostLost := map[string]string{"a.game": endedSave[:len(endedSave)-1]}
+	almostEnded := map[string]string{"a.game": endedSave[:len(endedSave)-1]}
 	for name, c := range map[string]struct {
 		files map[string]string
 		keys  string
 		want  phrase
 	}{
-		"an unfinished game":                   {unfinished, "", offerContinue},
-		"a lost game":                          {lost, "", offerOld},
-		"both":                                 {both, "", offerContinue},
-		"the game on screen does not count":    {lost, "wa", offerOld},
-		"restart after losing":                 {nil, moves + "r", offerOld},
-		"restart discards the new game":        {nil, "wary", offerOld},
-		"restart discards the saved game":      {unfinished, "cry", offerOld},
-		"restart leaves an unfinished game":    {unfinished, "wary", offerContinue},
-		"undoing a restart":                    {lost, "waryu", offerOld},
-		"a round of C, with a lost game":       {lost, "cc", offerOld},
-		"a round of C, then a move":            {lost, "wcca", offerOld},
-		"a round of C, with both":              {both, "ccc", offerContinue},
-		"undo makes the lost game unfinished":  {lost, "cuc", offerContinue},
-		"a move ends the only unfinished game": {almostLost, "c" + moves[len(moves)-1:] + "c", offerOld},
+		"an unfinished game":                       {unfinished, "", offerContinue},
+		"an ended game":                            {ended, "", offerOld},
+		"both":                                     {both, "", offerContinue},
+		"moves in the new game":                    {ended, "wa", offerOld},
+		"restart after losing":                     {nil, moves + "r", offerOld},
+		"restart discards the new game":            {nil, "wary", offerOld},
+		"restart discards the saved game":          {unfinished, "cry", offerOld},
+		"restart while another game is unfinished": {unfinished, "wary", offerContinue},
+		"undoing a restart":                        {ended, "waryu", offerOld},
+		"a round of C, with an ended game":         {ended, "cc", offerOld},
+		"a round of C, then a move":                {ended, "wcca", offerOld},
+		"a round of C, with both":                  {both, "ccc", offerContinue},
+		"undo makes the ended game unfinished":     {ended, "cuc", offerContinue},
+		"a move ends the only unfinished game":     {almostEnded, "c" + moves[len(moves)-1:] + "c", offerOld},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFolder(t)
@@ -308,11 +308,18 @@ func TestHelpForCChangesWhenThePreviousGameReachesOld(t *testing.T) {
 	syncFile = func(*os.File) error { return errors.New("disk full") }
 	t.Cleanup(func() { syncFile = (*os.File).Sync })
 	s := f.open(7)
-	checkHas(t, s.press("cury"), "The previous game was not saved")
+	// Open the saved game, undo a move, and restart. The undo cannot be saved, so the game's
+	// file stays outside "old" until the first move of the new game retries the save.
+	checkHas(t, s.press("c"+"u"+"ry"), "The previous game was not saved")
 
 	syncFile = (*os.File).Sync
 	checkHas(t, s.press("wasd"), "C show old games")
 	f.old().checkSavedMoves("wasdwwdsuu")
+}
+
+func TestHelpForCDoesNotCountTheGameOnScreen(t *testing.T) {
+	// After the undo, the only file is that of the game on the screen.
+	checkLacks(t, newFolder(t).open(7).press("wa"+"ry"+"u"), "\nC ")
 }
 
 // The test adds a game after the program has started. The help would change if a move or an

@@ -93,8 +93,8 @@ func param(params []byte, field, part int) (number int) {
 // The second step needs a decoder of its own, because one key can be spread over
 // several events. For example, Up can arrive as three events: ESC, [ and A.
 type win32Decoder struct {
-	events keyEventTranslator
-	inner  *decoder // does the second step; nil until the first event
+	translator keyEventTranslator
+	inner      *decoder // does the second step; nil until the first event
 }
 
 // decode returns the keys that one event completes. params holds the numbers from
@@ -116,7 +116,7 @@ func (w *win32Decoder) decode(params []byte) []key {
 	if w.inner == nil {
 		w.inner = new(decoder)
 	}
-	return w.inner.decode(w.events.translate(e))
+	return w.inner.decode(w.translator.translate(e))
 }
 
 // timeout is like decoder.timeout, for a sequence that is spread over several events.

@@ -272,7 +272,9 @@ func (d *decoder) setState(state decoderState) {
 func (d *decoder) timeout() time.Duration {
 	switch d.state {
 	case betweenKeys:
-		return d.win32.timeout() // 0, unless Windows key events have begun a sequence
+		// This is normally 0. But the Windows console can send an escape sequence as key
+		// events, one for each byte, and d.win32 may be in the middle of such a sequence.
+		return d.win32.timeout()
 	case afterEsc, afterTwoEscs, afterStringStart:
 		return escTimeout
 	}

@@ -273,7 +273,7 @@ func FuzzDecoder(f *testing.F) {
 		first := decode(d, input)
 		// One piece of state is meant to stay: the first half of a UTF-16 surrogate
 		// pair. Clear it, so that it does not fail the test.
-		d.win32.events = keyEventTranslator{}
+		d.win32.translator = keyEventTranslator{}
 		second := decode(d, input)
 		if !slices.Equal(first, second) {
 			t.Errorf("it gives %v, and then %v", first, second)

@@ -38,7 +38,7 @@
 //   - flags.go reads the command line and the environment.
 //   - textrows.go chooses the rows of text that go with the grid, and makes them fit.
 //   - words.go has the text on the screen, in English and Chinese.
-//   - keyprotocols.go decodes rarer forms of keys, such as Windows key events.
+//   - keyprotocols.go decodes rarer forms of keys, such as the Windows console's key events.
 //   - terminal_windows.go replaces terminal_unix.go on Windows. There, consoleReader.read
 //     reads the keys.
 //
@@ -51,7 +51,8 @@
 // notice is a line that tells the player about saved games, such as "No saved
 // game". A hint is a line that explains the game, such as its aim. To archive a game is
 // to move its file to the subfolder "old", where ended and discarded games are kept. A
-// phrase is one piece of text in both languages.
+// new game is one that was started in this run and not loaded from a file, even if it has
+// moves by now. A phrase is one piece of text in both languages.
 package main
 
 import (

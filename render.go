@@ -178,12 +178,13 @@ const (
 	maxGridWidth = gridWidth + 5 // when the five box-drawing characters of a line are double width
 
 	// minWidth and minHeight are the smallest window that holds the grid with the
-	// three rows of statistics below it.
+	// three rows of statistics below it, if the box-drawing characters are single width.
 	minWidth  = gridWidth
 	minHeight = gridHeight + 3
 
 	// In a window of roomyHeight rows or more, the text always goes below the grid. The
-	// text then has at least nine rows, which hold the usual text and a notice.
+	// text then has at least nine rows, which is enough for all the text in the middle
+	// of a game, and for a notice.
 	roomyHeight = gridHeight + 9
 
 	// gridAndGapWidth is how many columns to reserve for the grid and the gap, when the

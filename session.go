@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 )
 
-// An openGame is a game in memory, together with its file and a record of what the
-// player has done with it since it was started or loaded.
+// An openGame is a game that is open: the game in memory, its file, and a record of what
+// the player has done with it since it was started or loaded.
 type openGame struct {
 	game      *game
 	file      gameFile
@@ -53,17 +53,19 @@ func newSession(opts options) *session {
 	return s
 }
 
-// switchTo makes next the current game, and checks whether any other game is saved.
+// switchTo makes next the current game, and checks where other games are saved. The C key
+// uses browseTo instead, because a loaded game does not need that check.
 func (s *session) switchTo(next openGame) {
 	s.openGame = next
 	s.checkOtherGames()
 }
 
 // checkOtherGames looks in the save folder and updates s.otherGames, which chooses the help
-// for the C key. Ordinary moves do not call it, because it would make them slower.
+// for the C key in a new game. It is not called after every move, because reading a folder
+// would make moves slower.
 func (s *session) checkOtherGames() {
 	if s.store != nil {
-		s.otherGames = s.store.findGamesBesides(s.file.path)
+		s.otherGames = s.store.whereAreGamesBesides(s.file.path)
 	}
 }
 

@@ -26,7 +26,7 @@ func TestHelpNamesOnlyKeysThatAct(t *testing.T) {
 	}
 }
 
-func TestShortWindowSaysHowToUndo(t *testing.T) {
+func TestShortWindowKeepsTheRowForUndoAndQuit(t *testing.T) {
 	nothingToUndo := phrase{"R restart   Esc quit", "R 重新开始   Esc 退出"}
 	undoMove := phrase{"U undo   R restart   Esc quit", "U 撤销   R 重新开始   Esc 退出"}
 	undoRestart := phrase{"U undo restart   Esc quit", "U 撤销重新开始   Esc 退出"}

@@ -78,9 +78,9 @@ const (
 	savedInMain               // the main save folder has games, and "old" may have some too
 )
 
-// findGamesBesides returns where the store has games other than the one at path. It looks
+// whereAreGamesBesides returns which folder has games other than the one at path. It looks
 // only at file names, and reads no game.
-func (s *store) findGamesBesides(path string) whereSaved {
+func (s *store) whereAreGamesBesides(path string) whereSaved {
 	switch {
 	case folderHasGameBesides(s.dir, path):
 		return savedInMain

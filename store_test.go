@@ -79,7 +79,7 @@ func TestFilesVanishWhileTheFolderIsListed(t *testing.T) {
 		if !slices.ContainsFunc(games, func(g listedGame) bool { return filepath.Base(g.path) == "stays.game" }) {
 			t.Errorf("stays.game is not among the %d games listed", len(games))
 		}
-		if openStore(f.path).findGamesBesides("") != savedInMain {
+		if openStore(f.path).whereAreGamesBesides("") != savedInMain {
 			t.Error("the store found no game")
 		}
 	}

@@ -99,7 +99,7 @@ var (
 // terminal would send. os.Stdin.Read is not used, because it treats Ctrl-Z as the
 // end of input and does not report resizing.
 type consoleReader struct {
-	events keyEventTranslator
+	translator keyEventTranslator
 }
 
 // read waits for a key press or a resize.
@@ -128,7 +128,7 @@ func (c *consoleReader) translate(records []inputRecord) (input []byte, resized 
 		case record.kind == resizeRecord:
 			resized = true
 		case record.kind == keyRecord:
-			input = append(input, c.events.translate(record.keyEvent)...)
+			input = append(input, c.translator.translate(record.keyEvent)...)
 		}
 	}
 	return input, resized

@@ -24,11 +24,11 @@ type textRow struct {
 type priority int
 
 const (
-	filler    priority = iota - 1 // the message row, when it is empty
-	ordinary                      // the zero value, which most rows have
-	helpful                       // the rows about saved games: notices such as "Saved game 1 of 2", and the help for C
-	important                     // the statistics, "You win", and the help that says how to undo and quit
-	essential                     // always keeps its first line: the end of the game, the restart prompt, and a failed save
+	filler     priority = iota - 1 // the message row, when it is empty
+	ordinary                       // the zero value, which most rows have
+	aboutSaves                     // the rows about saved games: notices such as "Saved game 1 of 2", and the help for C
+	important                      // the statistics, "You win", and the help that says how to undo and quit
+	essential                      // always keeps its first line: the end of the game, the restart prompt, and a failed save
 )
 
 // withPriority returns a copy of row that has priority p.
@@ -123,7 +123,7 @@ func (s style) notices(v view) (rows []textRow) {
 // character that could send a command to the terminal is replaced.
 func (s style) notice(text phrase) textRow {
 	asciiOnly := s.ascii && s.language == english
-	return textRow{text: printable(s.translate(text), asciiOnly), priority: helpful}
+	return textRow{text: printable(s.translate(text), asciiOnly), priority: aboutSaves}
 }
 
 // printable replaces control characters with "?", so that text such as a file name
@@ -152,8 +152,9 @@ func (s style) keyHelp(v view) (rows []textRow) {
 	return append(rows, s.browseHelp(v)...)
 }
 
-// undoAndQuitHelp returns the row of help for the keys U, R and Esc. They share one row,
-// so that a window with room for only one row of help still shows how to undo.
+// undoAndQuitHelp returns the row of help that says how to quit. If U would do anything,
+// the row says that too, so that a window with room for only one row of help still shows how
+// to undo. The row also lists R, except straight after a restart.
 func (v view) undoAndQuitHelp() phrase {
 	switch {
 	case v.canUndoRestart:
@@ -169,7 +170,7 @@ func (s style) browseHelp(v view) []textRow {
 	if v.browseHelp == (phrase{}) {
 		return nil
 	}
-	return []textRow{s.row(v.browseHelp).withPriority(helpful)}
+	return []textRow{s.row(v.browseHelp).withPriority(aboutSaves)}
 }
 
 // ruleSetName returns the name of the game's rule set, or no row if that is the default.
