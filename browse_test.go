@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -305,14 +304,13 @@ func TestHelpForCSaysWhereTheOtherGamesAre(t *testing.T) {
 func TestHelpForCChangesWhenThePreviousGameReachesOld(t *testing.T) {
 	f := newFolder(t)
 	f.put("a.game", sevenMoveSave, 1)
-	syncFile = func(*os.File) error { return errors.New("disk full") }
-	t.Cleanup(func() { syncFile = (*os.File).Sync })
+	repair := failNewFiles(t)
 	s := f.open(7)
 	// Open the saved game, undo a move, and restart. The undo cannot be saved, so the game's
 	// file stays outside "old" until the first move of the new game retries the save.
 	checkHas(t, s.press("c"+"u"+"ry"), "The previous game was not saved")
 
-	syncFile = (*os.File).Sync
+	repair()
 	checkHas(t, s.press("wasd"), "C show old games")
 	f.old().checkSavedMoves("wasdwwdsuu")
 }
@@ -358,14 +356,13 @@ func TestCStaysWhileThePreviousGameIsNotSaved(t *testing.T) {
 	f := newFolder(t)
 	f.put("a.game", sevenMoveSave, 1)
 	// Make only writing fail, so that the C key could still read the saved game.
-	syncFile = func(*os.File) error { return errors.New("disk full") }
-	t.Cleanup(func() { syncFile = (*os.File).Sync })
+	repair := failNewFiles(t)
 	s := f.open(7)
 	screen := s.press(pinnedGames[0].moves[:16] + "ry" + "cc")
 	checkHas(t, screen, "Moves: 0\n", "The previous game was not saved: disk full", "U undo restart")
 	checkLacks(t, screen, "\nC ", "Saved game")
 
-	syncFile = (*os.File).Sync
+	repair()
 	checkHas(t, s.press("c"), "Moves: 7\n", "Saved game 1 of 1")
 	checkHas(t, s.press("c"), "Moves: 16\n", "Old game 1 of 1")
 	checkHas(t, s.press("cu"), "Moves: 16\n") // C returns to the new board, where U still undoes the restart

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -171,6 +172,15 @@ func (f folder) block() (repair func()) {
 		f.must(os.Remove(f.path))
 		f.must(os.Rename(away, f.path))
 	}
+}
+
+// failNewFiles makes writing a new saved game fail with "disk full", until repair is called
+// or the test ends. Unlike with block, the saved games can still be read.
+func failNewFiles(t testing.TB) (repair func()) {
+	syncFile = func(*os.File) error { return errors.New("disk full") }
+	repair = func() { syncFile = (*os.File).Sync }
+	t.Cleanup(repair)
+	return repair
 }
 
 // old returns the subfolder "old", which holds finished and discarded games.
