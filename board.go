@@ -177,8 +177,8 @@ func (p *position) randomBelow(n int) int {
 
 // A game is one game of 2048: its current position, and how the player got there.
 //
-// A saved game stores only the rules, the seed and the log. Loading it starts a new game
-// with those rules and that seed, and replays the log. That fills in the other fields.
+// A saved game stores only the rules, the seed and the log. Loading it makes the starting
+// board from the rules and the seed, and then replays the log. That fills in the other fields.
 type game struct {
 	rules *ruleSet
 	seed  uint64
