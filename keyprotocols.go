@@ -57,6 +57,9 @@ func characterKey(code, modifiers int) key {
 	case 57441 <= code && code <= 57454: // kitty's codes for Shift, Ctrl and the other modifier keys on their own
 		// Pressing Shift to type a capital Y must not cancel the restart prompt.
 		return noKey
+	case 57358 <= code && code <= 57360: // kitty's codes for Caps Lock, Scroll Lock and Num Lock
+		// These keys do not cancel the restart prompt either.
+		return noKey
 	case held == 0 && code > '~' && unicode.IsPrint(rune(code)):
 		return keyText
 	case held != 0 || code > '~':

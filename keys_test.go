@@ -56,8 +56,13 @@ var keyInputs = map[key][]string{
 		[]string{"\x1b[0c", "\x1b[" + strings.Repeat("1", 100) + "A"},                                   // sequences that only resemble arrows
 		[]string{"\x1b[113;3u", "\x1b[27;3;113~", "\x1b[99;9u", "\x1b[119;5u", "\x1b[35;5u"},            // characters with Alt, Super or Ctrl held
 		[]string{"\x1b[u", "\x1b[57376u", "\x1b[375;3u", "\x1b[18446744073709551735u", "\x1b[28;5;99~"}, // codes that belong to no game key
+		[]string{"\x1b[57357u", "\x1b[57361u"},                                                          // the codes just before and after those of the lock keys
 	),
-	noKey: slices.Concat(reports, []string{"\x1b[119;1:3u", "\x1b[1;1:3A", "\x1b[57441;2u"}), // key releases, and Shift on its own
+	noKey: slices.Concat(
+		reports,
+		[]string{"\x1b[119;1:3u", "\x1b[1;1:3A", "\x1b[57441;2u"},    // key releases, and Shift on its own
+		[]string{"\x1b[57358;65u", "\x1b[57359u", "\x1b[57360;129u"}, // Caps Lock, Scroll Lock and Num Lock
+	),
 }
 
 // reports lists what a terminal sends that is not a key.

@@ -120,6 +120,15 @@ func TestRestart(t *testing.T) {
 	}
 }
 
+func TestLockKeysDoNotAnswerTheRestartPrompt(t *testing.T) {
+	for name, kittyCode := range map[string]int{"Caps Lock": 57358, "Scroll Lock": 57359, "Num Lock": 57360} {
+		t.Run(name, func(t *testing.T) {
+			s := newPlayer(options{seed: 7})
+			checkHas(t, s.press(fmt.Sprintf("wr\x1b[%duY", kittyCode)), "Moves: 0\n", "U undo restart")
+		})
+	}
+}
+
 func TestSequenceAfterEscAtTheRestartPrompt(t *testing.T) {
 	for input, want := range map[string]string{
 		"\x1b\x1b]11;rgb:1a1a/1d1d/2121\x1b\\" + "a": "wa",
