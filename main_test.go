@@ -69,6 +69,15 @@ func TestDumbTerminal(t *testing.T) {
 	start(t, f.env(), "TERM=dumb", "go2048").expect("C continue a saved game").send("c").expect("Moves: 1\n")
 }
 
+func TestDumbTerminalOffersNoCAtTheRestartPrompt(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", sevenMoveSave, 1)
+	c := newTTY(t, windowSize{}).start(command(t, f.env(), "TERM=dumb", "go2048", "-seed", "42"))
+	screen := c.ready().send("wrcq").finish(0)
+	checkHas(t, screen, "Discard this game? (Y/N)\nMerge points: 0 (best 0)\n┌")
+	checkEqual(t, strings.Count(screen, "C continue a saved game"), 3) // at the start, after the move, and after C cancels
+}
+
 func TestPlainStdoutHasOnlyFrames(t *testing.T) {
 	var frames strings.Builder
 	cmd := command(t, "go2048", "-seed", "42")

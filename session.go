@@ -89,6 +89,7 @@ func (s *session) view() view {
 func (s *session) restartPrompt() view {
 	v := s.view()
 	v.askingRestart = true
+	v.browseHelp = phrase{} // at this prompt, the C key only cancels
 	return v
 }
 
