@@ -143,6 +143,8 @@ func (s *session) restart() {
 	s.notices = nil
 	if s.shouldSave() {
 		s.notices = s.archive(s.store)
+	} else if s.store != nil {
+		s.store.loadBestScores() // there is no game to archive, but another process may have set a new best score
 	}
 	// Remember the current game, so that the U key can bring it back. After two
 	// restarts in a row, keep the first game and not the unplayed board between

@@ -29,11 +29,11 @@ type store struct {
 // openStore returns the store in dir, with its best scores read. It does not create
 // the folder, because a player who never makes a move should get no files.
 func openStore(dir string) *store {
-	s := &store{dir: dir}
+	s := &store{dir: dir, bestScores: map[*ruleSet]int{}}
 	if dir != "" {
 		s.oldDir = filepath.Join(dir, oldFolder)
 	}
-	s.bestScores, _ = s.readBestScores()
+	s.loadBestScores()
 	return s
 }
 
@@ -150,6 +150,17 @@ func (s *store) continuedElsewhere(g *game, f *gameFile) bool {
 	})
 }
 
+// loadBestScores reads the file of best scores, and raises s.bestScores wherever the file
+// has a higher score. Another go2048 process may have written one since the last read. It
+// returns the scores that are in the file.
+func (s *store) loadBestScores() (stored map[*ruleSet]int, err error) {
+	stored, err = s.readBestScores()
+	for rules, points := range stored {
+		s.bestScores[rules] = max(s.bestScores[rules], points)
+	}
+	return stored, err
+}
+
 // readBestScores reads the file of best scores, which has lines such as "web 5120".
 // If a rule set has several lines, the highest number counts.
 //
@@ -201,7 +212,7 @@ func cutWord(text string) (word, rest string) {
 // that game is next opened.
 func (s *store) saveBestScores(g *game) {
 	s.bestScores[g.rules] = s.bestScore(g)
-	stored, err := s.readBestScores()
+	stored, err := s.loadBestScores()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return
 	}

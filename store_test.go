@@ -96,6 +96,37 @@ func TestBestScores(t *testing.T) {
 	checkHas(t, f.openWith(options{rules: webRules}).press(""), "(best 0)")
 }
 
+func TestHigherBestScoreFromAnotherWindowIsShown(t *testing.T) {
+	for name, c := range map[string]struct {
+		before, after string // the keys that the first window gets, before and after another window writes its best score
+	}{
+		"restart":                       {"wasd", "ry"},
+		"restart before the first move": {"", "r"},
+		"switch games":                  {"wasd", "c"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			first := f.open(7)
+			first.press(c.before)
+			f.put("best", "original 5120", 0)
+			f.put("a.game", sevenMoveSave, 1)
+			checkHas(t, first.press(c.after), "(best 5120)")
+			first.quit()
+			checkEqual(t, readText(t, f.path, "best"), "original 5120")
+		})
+	}
+}
+
+func TestRereadingKeepsTheHigherBestScoreOfEachRuleSet(t *testing.T) {
+	f := newFolder(t)
+	f.put("best", "original 5120", 1)
+	f.put("a.game", "go2048 save 1 rules web seed 5 moves w", 1)
+	s := f.open(7)
+	f.put("best", "original 8 web 96", 0)
+	checkHas(t, s.press("wasd"+"ry"), "(best 5120)")
+	checkHas(t, s.press("c"), "Rules: web", "(best 96)")
+}
+
 func TestMoveAfterUndoKeepsTheBestScore(t *testing.T) {
 	f := newFolder(t)
 	s := f.open(42)
