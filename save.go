@@ -121,7 +121,13 @@ func (f *gameFile) rewrite(dir string, g *game) error {
 	if err := writeAtomically(path, text, modTime); err != nil {
 		return err
 	}
-	if path != f.path {
+	if f.path != "" && f.path != path {
+		// Put the new file's name on the disk first. Otherwise a power cut could undo the
+		// creation of the new file but not the removal of the previous one.
+		flushFolder(dir)
+		if filepath.Base(dir) == oldFolder {
+			flushFolder(filepath.Dir(dir)) // the "old" folder itself may have just been created
+		}
 		f.removeIfContainedIn(g)
 	}
 	*f = gameFile{path: path, savedLetters: len(g.log), mayModify: true}
@@ -215,7 +221,7 @@ func writeAtomically(path, text string, modTime time.Time) error {
 	return err
 }
 
-// syncFile is a variable so that tests can make it fail.
+// syncFile is a variable so that tests can watch it or make it fail.
 var syncFile = (*os.File).Sync
 
 // flushToDisk waits until the file's contents are on the disk. (Opening the file
@@ -228,6 +234,16 @@ func flushToDisk(file *os.File) error {
 		return nil
 	}
 	return err
+}
+
+// flushFolder waits until the names of the files in dir are on the disk. Flushing a file
+// does not do that for its name. Errors are ignored, because Windows and some file systems
+// refuse to flush a folder.
+func flushFolder(dir string) {
+	if folder, err := os.Open(dir); err == nil {
+		syncFile(folder)
+		folder.Close()
+	}
 }
 
 // openPrivate opens a file for writing. It creates the file and its folder if

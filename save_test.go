@@ -103,6 +103,55 @@ func TestSavingWhereFsyncFails(t *testing.T) {
 	}
 }
 
+func TestFolderIsFlushedBeforeThePreviousFileIsRemoved(t *testing.T) {
+	// A flush is written as the name of the folder, and then how many games there are outside
+	// and inside "old" at that moment. The game must still have both of its files.
+	for name, c := range map[string]struct {
+		file, keys string
+		want       []string
+	}{
+		"continuing a game":      {"a.game", "cu", []string{"go2048 2 0"}},
+		"later moves":            {"a.game", "cuuuw", []string{"go2048 2 0"}},
+		"discarding a game":      {"a.game", "cry", []string{"old 1 1", "go2048 1 1"}},
+		"continuing an old game": {"old/a.game", "cu", []string{"go2048 1 1"}},
+		"moves in a new game":    {"a.game", "wasd", nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			f.put(c.file, sevenMoveSave, 1)
+			var flushes []string
+			onFolderFlush(t, func(name string) error {
+				flushes = append(flushes, fmt.Sprint(name, " ", len(f.savedMoves()), " ", len(f.old().savedMoves())))
+				return nil
+			})
+			s := f.open(42)
+			s.press(c.keys)
+			s.quit()
+			checkEqual(t, fmt.Sprint(flushes), fmt.Sprint(c.want))
+		})
+	}
+}
+
+func TestFailureToFlushAFolderIsIgnored(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", sevenMoveSave, 1)
+	onFolderFlush(t, func(string) error { return syscall.EIO })
+	checkLacks(t, f.open(42).press("cu"), "Not saved")
+	f.checkSavedMoves("wasdwwdsuu")
+}
+
+// onFolderFlush makes the program call flush, with the folder's name, instead of flushing a
+// folder to disk. That lasts until the test ends.
+func onFolderFlush(t *testing.T, flush func(name string) error) {
+	syncFile = func(file *os.File) error {
+		if info, err := os.Stat(file.Name()); err == nil && info.IsDir() {
+			return flush(info.Name())
+		}
+		return file.Sync()
+	}
+	t.Cleanup(func() { syncFile = (*os.File).Sync })
+}
+
 func TestEditorChangesTheSave(t *testing.T) {
 	const otherSeed = "go2048 save 1\nrules original\nseed 43\nmoves was"
 	const otherRules = "go2048 save 1\nrules combo\nseed 42\nmoves "
