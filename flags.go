@@ -23,7 +23,9 @@ const flagHelp = `Flags:
   -continue                  open the unfinished game that you played last
   -save=false                do not read or write saved games or best scores
   -lang en|zh                English or Chinese (default: from your locale)
-  -color auto|always|never   when to colour the tiles (default auto)
+  -color auto|always|never   when to colour the tiles (default auto); with
+                             auto, setting NO_COLOR turns colour off but keeps
+                             bold, underline and reverse video
   -ascii                     draw the grid with the characters + - |
   -version                   print the version
   -h                         print this help
@@ -153,9 +155,15 @@ func (opts options) style(stdoutIsScreen bool) style {
 	if opts.lang == "zh" || (opts.lang == "" && chineseByDefault) {
 		s.language = chinese
 	}
-	colorByDefault := stdoutIsScreen && os.Getenv("NO_COLOR") == "" && !isDECTerminal(terminal)
-	if opts.color == "always" || (opts.color != "never" && colorByDefault) {
+	switch {
+	case opts.color == "always":
 		s.colors = colors
+	case opts.color == "never" || !stdoutIsScreen || isDECTerminal(terminal):
+		s.colors = nil
+	case os.Getenv("NO_COLOR") == "":
+		s.colors = colors
+	case colors == fullPalette: // NO_COLOR is set, and this is not the Linux console
+		s.colors = noColorPalette
 	}
 	return s
 }

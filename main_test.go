@@ -58,6 +58,38 @@ func TestStyleFollowsTheEnvironment(t *testing.T) {
 	}
 }
 
+func TestNoColorKeepsTheMarksOnTheFullScreen(t *testing.T) {
+	for line, marked := range map[string]bool{
+		"NO_COLOR=1 go2048":              true,
+		"NO_COLOR=1 go2048 -color auto":  true,
+		"NO_COLOR=1 go2048 -color never": false,
+		"NO_COLOR=1 TERM=vt220 go2048":   false,
+		"NO_COLOR=1 TERM=linux go2048":   false,
+		"NO_COLOR=1 TERM=dumb go2048":    false,
+	} {
+		t.Run(line, func(t *testing.T) {
+			c := start(t, strings.Fields(line+" -seed 42")...).ready()
+			c.send("w").expect("Moves: 1\n").send("r").expect("Discard this game?").send("nq").finish(0)
+			output := c.output.String()
+			checkHasIf(t, marked, output, "│\x1b[1;4m2\x1b[22;24m      │")
+			checkHasIf(t, marked, output, "\x1b[7mDiscard this game? (Y/N)\x1b[m")
+			for _, code := range regexp.MustCompile(`\x1b\[([0-9;]+)m`).FindAllStringSubmatch(output, -1) {
+				if !marked || !slices.Contains([]string{"1;4", "22;24", "7"}, code[1]) {
+					t.Errorf("the output has the code %q", code[0])
+				}
+			}
+			checkLacks(t, output[strings.LastIndex(output, "┌"):], "\x1b") // the board printed on exit
+		})
+	}
+}
+
+// Stdout is a terminal here, but stdin is a pipe, so the program prints plain frames.
+func TestNoColorLeavesPlainFramesWithoutCodes(t *testing.T) {
+	c := start(t, "NO_COLOR=1", "sh", "-c", "printf wr | go2048 -seed 42")
+	checkHas(t, c.finish(0), "Moves: 1\n", "Discard this game?")
+	checkLacks(t, c.output.String(), "\x1b")
+}
+
 func TestDumbTerminal(t *testing.T) {
 	f := newFolder(t)
 	c := newTTY(t, windowSize{}).start(command(t, f.env(), "TERM=dumb", "go2048", "-seed", "42"))

@@ -48,7 +48,7 @@ type view struct {
 // A style holds the choices about how frames look.
 type style struct {
 	language language
-	colors   *palette // nil for no colour
+	colors   *palette // nil for no colour, and also no bold, underline or reverse video
 	ascii    bool     // draw the grid with + - | instead of box-drawing characters
 }
 
@@ -165,9 +165,9 @@ func (r *renderer) cell(tile int, isNew bool) {
 	case r.colors == nil:
 		r.print(number, padding)
 	case isNew && r.colors.marksNewTile:
-		r.print(r.colors.code(tile), boldUnderlineOn, number, boldUnderlineOff, padding, resetColor)
+		r.print(r.colors.code(tile), boldUnderlineOn, number, boldUnderlineOff, padding, r.colors.endCode)
 	default:
-		r.print(r.colors.code(tile), number, padding, resetColor)
+		r.print(r.colors.code(tile), number, padding, r.colors.endCode)
 	}
 }
 
@@ -267,6 +267,7 @@ const (
 // A palette holds the colours of the tiles.
 type palette struct {
 	codes        []string // escape codes for the tiles 2, 4, 8 and so on; reused from the start if too few
+	endCode      string   // the escape code that turns the colours off after a tile
 	marksNewTile bool     // the number of the newest tile is bold and underlined
 }
 
@@ -278,7 +279,7 @@ const (
 
 // fullPalette is for terminals with 256 colours. It avoids colours 0 to 15, because
 // terminal themes change those.
-var fullPalette = &palette{marksNewTile: true, codes: []string{
+var fullPalette = &palette{marksNewTile: true, endCode: resetColor, codes: []string{
 	colorCode(black, 252), colorCode(black, 222), colorCode(black, 208), colorCode(white, 160), // 2 to 16
 	colorCode(black, 218), colorCode(white, 127), colorCode(black, 147), colorCode(white, 26), // 32 to 256
 	colorCode(black, 117), colorCode(white, 28), colorCode(black, 226), colorCode(white, 93), // 512 to 4096
@@ -289,7 +290,7 @@ var fullPalette = &palette{marksNewTile: true, codes: []string{
 // basicPalette is for the Linux console, which has only seven background colours
 // besides black. The newest tile is not marked, because that console shows underline as
 // a change of colour.
-var basicPalette = &palette{codes: []string{
+var basicPalette = &palette{endCode: resetColor, codes: []string{
 	"\x1b[30;47m",   // black on white
 	"\x1b[1;37;44m", // bold white on blue
 	"\x1b[30;42m",   // black on green
@@ -298,6 +299,11 @@ var basicPalette = &palette{codes: []string{
 	"\x1b[1;37;45m", // bold white on magenta
 	"\x1b[1;37;43m", // bold white on yellow
 }}
+
+// noColorPalette is used when the environment variable NO_COLOR is set. That variable
+// forbids only colour. So the codes for the tiles are empty, but the newest tile is still
+// bold and underlined, and a message such as "You win" is still in reverse video.
+var noColorPalette = &palette{marksNewTile: true, endCode: "", codes: []string{""}}
 
 // colorCode returns the escape code that sets the text and background colours.
 func colorCode(text, background int) string {

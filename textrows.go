@@ -15,7 +15,7 @@ import (
 // narrow window, a row can take several lines of the screen.
 type textRow struct {
 	text      string
-	highlight bool // draw the row in reverse video, if colour is on
+	highlight bool // draw the row in reverse video, unless style.colors is nil
 	priority  priority
 }
 
