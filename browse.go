@@ -11,20 +11,27 @@ import (
 	"time"
 )
 
-// browseMoveLimit is the number of moves after which the C key, which browses the
-// saved games, stops working. There is a limit so that pressing C by accident
-// cannot switch games in the middle of play. It is more than 1 because people often
-// press an arrow or two by habit before they press C.
-const browseMoveLimit = 5
+// onePressLimit is the number of moves after which the C key must be pressed twice to
+// switch games. There is a limit so that pressing C by accident cannot switch games in
+// the middle of play. It is more than 1 because people often press an arrow or two by
+// habit before they press C.
+const onePressLimit = 5
 
-// canBrowse reports whether the C key works at the moment.
-func (s *session) canBrowse() bool { return s.store != nil && s.movesMade < browseMoveLimit }
+// needsTwoPresses reports whether the player has made so many moves in the current game
+// that C must be pressed twice to leave it.
+func (g openGame) needsTwoPresses() bool { return g.movesMade >= onePressLimit }
 
-// browseHelp returns the help line for the C key, or an empty phrase if that key
-// has no other game to show, does not work at the moment, or must first retry a failed save.
+// canBrowse reports whether the C key does anything at the moment. In plain mode, C does
+// nothing in a game that needs two presses, because bots count frames and expect none then.
+func (s *session) canBrowse(fullScreen bool) bool {
+	return s.store != nil && (fullScreen || !s.needsTwoPresses())
+}
+
+// browseHelp returns the help line for the C key. It returns an empty phrase if that key
+// has no other game to show, must be pressed twice, or must first retry a failed save.
 func (s *session) browseHelp() phrase {
 	switch {
-	case !s.canBrowse() || s.saveFailed():
+	case s.needsTwoPresses() || s.saveFailed():
 		return phrase{}
 	case s.wasLoaded():
 		return helpNext
@@ -37,8 +44,16 @@ func (s *session) browseHelp() phrase {
 }
 
 // showNextGame handles the C key. It switches to the next saved game, with a notice
-// that says which game that is.
+// that says which game that is. In a game that needs two presses, the first press only
+// shows a notice.
 func (s *session) showNextGame() {
+	if s.needsTwoPresses() {
+		if !s.awaitingSecondC() {
+			s.answerFirstC()
+			return
+		}
+		s.notices = nil // remove "Press C again" now, in case a failed save prevents the switch
+	}
 	s.retryPreviousSave()
 	s.closeGame()
 	if s.saveFailed() {
@@ -47,23 +62,40 @@ func (s *session) showNextGame() {
 	if s.store.isNewBest(s.game) {
 		s.store.saveBestScores(s.game)
 	}
-	if s.wasLoaded() {
+	if s.wasLoaded() && !s.needsTwoPresses() {
 		s.browseFurther()
 	} else {
 		s.startBrowsing()
 	}
 }
 
-// startBrowsing handles the C key in a new game. It lists the saved games and switches
-// to the first one, or says that there is none. If it switches, it also archives the game
-// that was on the screen: see browser.start and archiveStart.
+// answerFirstC shows the notice for the first of two presses of the C key. The notice asks
+// for the second press, or says that there is no game to switch to.
+func (s *session) answerFirstC() {
+	s.checkOtherGames()
+	notice := msgPressCAgain
+	if s.otherGames == savedNowhere {
+		notice = msgNoOtherSave
+	}
+	s.notices = []phrase{notice}
+}
+
+// awaitingSecondC reports whether the notice "Press C again" is showing. That notice is the
+// only record of the first press. So a move or an undo, which removes all notices, also
+// cancels that press.
+func (s *session) awaitingSecondC() bool { return slices.Contains(s.notices, msgPressCAgain) }
+
+// startBrowsing handles the C key in a new game, and the second press in any game that
+// needs two. It makes a fresh list of the other saved games and switches to the first one,
+// or says that there is none. If it leaves a new game that has only a few moves, it
+// archives that game: see archiveStart.
 func (s *session) startBrowsing() {
 	b := newBrowser(s.store, s.openGame)
 	first := b.next(len(b.games))
-	if first.wasLoaded() { // a saved game was found
-		b.archiveStart(s.store)
-	} else {
+	if b.isStart(first) { // no saved game was found
 		s.otherGames = savedNowhere // if there are other game files, none could be read, so stop offering C
+	} else if !s.needsTwoPresses() {
+		b.archiveStart(s.store)
 	}
 	fallbackLabel := msgNoSave
 	if s.shouldSave() { // the current game is a saved game too
@@ -72,8 +104,9 @@ func (s *session) startBrowsing() {
 	s.browseTo(b, first, fallbackLabel)
 }
 
-// browseFurther handles the C key in a loaded game. It switches to the next game in the
-// list. After the last one, it switches back to the new game that browsing started from.
+// browseFurther handles the C key in a loaded game, while one press is enough. It switches to
+// the next game in the list. After the last one, it switches back to the game that browsing
+// started from.
 func (s *session) browseFurther() {
 	b := s.browser
 	fallbackLabel := msgStartedFrom
@@ -107,11 +140,11 @@ func (s *session) continueLatest() {
 // which game g is, and the others report any problems that b has met.
 //
 // Normally g is a saved game, and the first notice gives its place in the list. If there
-// was no saved game left to show, g is the new game that browsing started from, and the
+// was no saved game left to show, g is the game that browsing started from, and the
 // first notice is fallbackLabel.
 func (s *session) browseTo(b *browser, g openGame, fallbackLabel phrase) {
 	label := fallbackLabel
-	if g.wasLoaded() {
+	if !b.isStart(g) {
 		label = b.label(g.file.lastPlayed())
 	}
 	s.openGame = g
@@ -125,7 +158,7 @@ func (s *session) browseTo(b *browser, g openGame, fallbackLabel phrase) {
 // The games in the main folder are normally unfinished. But an ended game can be there
 // too, if the user moved it there or if archiving it failed.
 type browser struct {
-	start        openGame // the new game that browsing started from, shown again after the last saved game
+	start        openGame // the game that browsing started from, shown again after the last saved game
 	games        []listedGame
 	inMainFolder int      // games[:inMainFolder] are in the main folder, and the rest are in "old"
 	visited      int      // how many of games have been shown or skipped
@@ -161,6 +194,9 @@ func (b *browser) next(limit int) openGame {
 	}
 	return b.start
 }
+
+// isStart reports whether g is the game that browsing started from.
+func (b *browser) isStart(g openGame) bool { return g.game == b.start.game }
 
 // noteSkipped adds a notice that path could not be read, unless err is nil. A
 // missing file gets no notice: when another go2048 process continues a game, it

@@ -73,7 +73,8 @@ func TestCMovesABarelyStartedGameToOld(t *testing.T) {
 		"waccsc":   {[]string{"wasdwwdsu"}, []string{"was"}},
 		"waccryuc": {[]string{"wasdwwdsu"}, []string{"wa"}},
 		"waccs":    {[]string{"was", "wasdwwdsu"}, nil},   // a move makes it unfinished again
-		"wasdwc":   {[]string{"wasdw", "wasdwwdsu"}, nil}, // after five moves the C key does nothing
+		"wasdwc":   {[]string{"wasdw", "wasdwwdsu"}, nil}, // after five moves one press of C does not switch games
+		"wasdwcc":  {[]string{"wasdw", "wasdwwdsu"}, nil}, // two presses do, but the game stays among the unfinished ones
 		"cuc":      {[]string{"wasdwwdsuu"}, nil},         // only a new game is moved to "old", not one that was loaded
 	} {
 		t.Run(keys, func(t *testing.T) {
@@ -370,7 +371,7 @@ func TestCStaysWhileThePreviousGameIsNotSaved(t *testing.T) {
 	f.old().checkSavedMoves()
 }
 
-func TestFiveMovesTurnCOff(t *testing.T) {
+func TestOnePressOfCWorksForFiveMoves(t *testing.T) {
 	for keys, offered := range map[string]bool{
 		"wasd":          true,
 		"ssssss" + "wa": true, // Down moves no tile on this starting board
@@ -385,7 +386,133 @@ func TestFiveMovesTurnCOff(t *testing.T) {
 			f.put("a.game", sevenMoveSave, 1)
 			s := f.open(7)
 			checkHasIf(t, offered, s.press(keys), "C continue")
-			checkHasIf(t, offered, s.press("c"), "Saved game 1 of 1")
+			screen := s.press("c")
+			checkHasIf(t, offered, screen, "Saved game 1 of 1")
+			checkHasIf(t, !offered, screen, pressCAgain[english])
 		})
 	}
+}
+
+var pressCAgain = phrase{"Press C again to switch games", "再按一次C键即可切换游戏"}
+
+func TestCAfterFiveMovesShowsANotice(t *testing.T) {
+	noOtherGame := phrase{"No other saved game", "没有其他存档"}
+	for otherFile, want := range map[string]phrase{"a.game": pressCAgain, "old/a.game": pressCAgain, "notes.txt": noOtherGame} {
+		t.Run(otherFile, func(t *testing.T) {
+			f := newFolder(t)
+			s := f.open(42)
+			before := s.press("wasdw")
+			f.put(otherFile, sevenMoveSave, 1) // as if another window saved it during play
+			checkEqual(t, s.press("c"), strings.Replace(before, "Arrows", want[english]+"\nArrows", 1))
+			for lang, notice := range want {
+				for _, size := range []windowSize{{80, 24}, {60, 14}, {33, 14}, {73, 9}} {
+					checkHas(t, shown(t, style{language: language(lang)}, s.screen, size), notice+"\n")
+				}
+			}
+			checkHasIf(t, want == pressCAgain, s.press("c"), "Moves: 7\n")
+		})
+	}
+}
+
+func TestKeysBetweenTwoPressesOfC(t *testing.T) {
+	for name, c := range map[string]struct {
+		keys, moves string
+		noticeStays bool
+	}{
+		"a move":              {"a", "6", false},
+		"an undo":             {"u", "4", false},
+		"an undone restart":   {"ryu", "5", false},
+		"a cancelled restart": {"rn", "5", true},
+		"C as the answer":     {"rc", "5", true},
+		"a redraw":            {"\x0c", "5", true},
+		"an unused key":       {"\r", "5", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("a.game", sevenMoveSave, 1)
+			s := f.open(7)
+			screen := s.press("wasdw" + "c" + c.keys)
+			checkHas(t, screen, "Moves: "+c.moves+"\n")
+			checkHasIf(t, c.noticeStays, screen, pressCAgain[english])
+			screen = s.press("c")
+			checkHasIf(t, c.noticeStays, screen, "Saved game 1 of 1")
+			checkHasIf(t, !c.noticeStays, screen, pressCAgain[english])
+		})
+	}
+}
+
+func TestNoticeForCIsHiddenAtTheRestartPromptAndOnExit(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", sevenMoveSave, 1)
+	s := f.open(42)
+	screen := s.press("wasdw" + "cr")
+	checkHas(t, screen, "Discard this game?")
+	checkLacks(t, screen, pressCAgain[english])
+	checkEqual(t, fmt.Sprint(s.quit().notices), fmt.Sprint([]phrase{msgSaved}))
+}
+
+func TestTwoLongGamesAreTwoPressesApart(t *testing.T) {
+	f, moves := newFolder(t), pinnedGames[0].moves
+	const header = "go2048 save 1 rules original seed 7 moves "
+	f.put("a.game", header+moves[:100], 1)
+	f.put("b.game", header+moves[:200], 2)
+	f.put("old/c.game", sevenMoveSave, 3)
+	s := f.openWith(options{continueLatest: true})
+	checkHas(t, s.press(moves[100:105]+"cc"), "Moves: 200\n", "Saved game 1 of 1, ", "C next game")
+	checkHas(t, s.press(moves[200:205]+"cc"), "Moves: 105\n", "Saved game 1 of 1, ")
+	checkHas(t, s.press("c"), "Moves: 7\n", "Old game 1 of 1, ")
+	checkHas(t, s.press("c"), "Moves: 205\n", "\nThe game you started from\n")
+	checkHas(t, s.press("c"), "Moves: 205\n", pressCAgain[english]) // the five moves made in this game still count
+	checkHas(t, s.press("c"), "Moves: 105\n")
+	s.quit()
+	f.checkSavedMoves(moves[:105], moves[:205])
+	f.old().checkSavedMoves("wasdwwdsu")
+}
+
+func TestCFindsADiscardedGameAfterFiveMoves(t *testing.T) {
+	f := newFolder(t)
+	s := f.open(42)
+	s.press("wasdwwdsu" + "ry")
+	for s.game.moves < 5 { // the new board is random, so some keys may move nothing
+		s.press("wasd")
+	}
+	log := string(s.game.log)
+	checkHas(t, s.press("cc"), "Moves: 7\n", "Old game 1 of 1, ")
+	f.checkSavedMoves(log)
+}
+
+func TestTwoPressesOfCLeaveAnEndedGameInOld(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", sevenMoveSave, 1)
+	s := f.open(7)
+	checkHas(t, s.press(pinnedGames[0].moves+"c"), "Game over", pressCAgain[english])
+	checkHas(t, s.press("c"), "Moves: 7\n")
+	checkHas(t, s.press("c"), "Game over", "The game you started from")
+	s.quit()
+	f.checkSavedMoves("wasdwwdsu")
+	f.old().checkSavedMoves(pinnedGames[0].moves)
+}
+
+func TestTwoPressesOfCNameADamagedFile(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", saveHeader+"w", 1)
+	f.put("b.game", "damaged", 2)
+	s := f.openWith(options{continueLatest: true})
+	checkHas(t, s.press("asdww"+"cc"), "Moves: 6\n", "\nNo other saved game\nSkipped b.game")
+	f.checkSavedMoves("", "wasdww")
+}
+
+func TestTwoPressesOfCStayOnAGameThatIsNotSaved(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", sevenMoveSave, 1)
+	repair := failNewFiles(t)
+	s := f.open(42)
+	unsaved := s.press("wasdw")
+	checkHas(t, unsaved, "Not saved: disk full")
+	checkEqual(t, s.press("cc"), unsaved)
+
+	checkHas(t, s.press("c"), "Not saved: disk full", pressCAgain[english])
+	repair()
+	checkHas(t, s.press("c"), "Moves: 7\n")
+	f.checkSavedMoves("wasdw", "wasdwwdsu")
 }

@@ -40,7 +40,8 @@ Keys (upper or lower case):
   arrows, W A S D, H J K L   slide the tiles
   U                          undo a move, or a restart that you just made
   R                          restart; during a game, press Y to confirm
-  C                          show the next saved game (off after five moves)
+  C                          show the next saved game; once you have made five
+                             moves, press it twice
   Esc, Q                     quit (also Ctrl-C, Ctrl-D and Ctrl-\)
   Ctrl-Z                     suspend the game (not on Windows)
   Ctrl-L                     redraw the screen

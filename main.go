@@ -96,6 +96,7 @@ type userInterface interface {
 	draw(view)
 	nextKey() key
 	suspend()
+	isFullScreen() bool
 }
 
 // loop runs the game: it reads a key, acts on it and redraws, until the player
@@ -126,7 +127,7 @@ func loop(s *session, ui userInterface) {
 				s.restart()
 			}
 		case keyNextGame:
-			if !s.canBrowse() {
+			if !s.canBrowse(ui.isFullScreen()) {
 				continue
 			}
 			s.showNextGame()

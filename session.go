@@ -60,8 +60,8 @@ func (s *session) switchTo(next openGame) {
 	s.checkOtherGames()
 }
 
-// checkOtherGames looks in the save folder and updates s.otherGames, which chooses the help
-// for the C key in a new game. It is not called after every move, because reading a folder
+// checkOtherGames looks in the save folder and updates s.otherGames, which decides what the
+// screen says about the C key. It is not called after every move, because reading a folder
 // would make moves slower.
 func (s *session) checkOtherGames() {
 	if s.store != nil {
@@ -89,7 +89,11 @@ func (s *session) view() view {
 func (s *session) restartPrompt() view {
 	v := s.view()
 	v.askingRestart = true
-	v.browseHelp = phrase{} // at this prompt, the C key only cancels
+	// At this prompt the C key only cancels, so hide any text that says it switches games.
+	v.browseHelp = phrase{}
+	if s.awaitingSecondC() {
+		v.notices = nil
+	}
 	return v
 }
 

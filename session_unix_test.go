@@ -84,6 +84,18 @@ func TestSixteenSavedGames(t *testing.T) {
 	checkLacks(t, c.output.String()[strings.LastIndex(c.output.String(), "Moves: 5"):], "C continue")
 }
 
+func TestCAfterFiveMovesWorksOnlyOnTheFullScreen(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", sevenMoveSave, 1)
+	c := f.start("-seed", "42").send("wasdw"+"c").expect("Moves: 5\n", pressCAgain[english])
+	c.send("c").expect("Moves: 7\n", "Saved game 1 of 1, ").send("q").finish(0)
+
+	c = start(t, f.env(), "TERM=dumb", "go2048", "-seed", "42").ready()
+	c.send("wasdw" + "ccc" + "q").finish(0)
+	checkEqual(t, strings.Count(c.output.String(), "┌"), 1+5) // the first frame, and one for each move
+	checkLacks(t, c.output.String(), pressCAgain[english], "Saved game")
+}
+
 func TestIdleProcessDoesNotSaveAnOutdatedGame(t *testing.T) {
 	f, moves := newFolder(t), pinnedGames[0].moves
 	idle := f.start("-seed", "7").send(moves[:10]).expect("Moves: 10\n")

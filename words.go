@@ -68,6 +68,7 @@ var (
 	msgOldGame      = phrase{"Old game %d of %d, %s", "旧存档 %d，共 %d 个，%s"}
 	msgNewGame      = phrase{"New game", "新游戏"}
 	msgStartedFrom  = phrase{"The game you started from", "你按C键之前玩的那一局"}
+	msgPressCAgain  = phrase{"Press C again to switch games", "再按一次C键即可切换游戏"}
 	msgNoSave       = phrase{"No saved game", "没有存档"}
 	msgNoOtherSave  = phrase{"No other saved game", "没有其他存档"}
 	msgNoUnfinished = phrase{"No unfinished game", "没有未完成的存档"}
