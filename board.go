@@ -167,10 +167,10 @@ type position struct {
 
 // randomBelow returns a random number from 0 to n-1.
 //
-// A saved game is loaded by replaying it, so a seed must always give the same
-// numbers. That is why this uses the generator's raw output, which is fixed, and
-// not rand.IntN, which a Go release may change. Taking the remainder favours some
-// results, but by less than one part in 10^18.
+// Saved games depend on exactly this calculation, because a game is loaded by replaying
+// its moves from its seed. Any other method, such as rand.IntN, would turn the same seed
+// into different tiles. Taking the remainder favours some results, but by less than one
+// part in 10^18.
 func (p *position) randomBelow(n int) int {
 	return int(p.random.Uint64() % uint64(n))
 }

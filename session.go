@@ -17,6 +17,10 @@ type openGame struct {
 	// saveOnClose tells closeGame to save the game once more, in case someone has deleted
 	// or edited its file since the last move. Each move or undo sets it, so it is false
 	// for a game that the player has only looked at.
+	//
+	// It has two more effects. Quitting says "Game saved" only if it is true. And when the C
+	// key archives a barely started game, it sets saveOnClose to false to keep that game in
+	// "old": saving the game again would move it back among the unfinished games.
 	saveOnClose bool
 }
 
@@ -224,8 +228,9 @@ func (g *openGame) archive(st *store) (notices []phrase) {
 // more, and returns any notice from that.
 //
 // It does not save if another go2048 process has played the same game further. Our
-// version is then out of date. Saving it would make it the most recent file, so
-// -continue would open it instead of the version with more moves.
+// version is then out of date, and saving it would leave a duplicate with fewer moves. Nor
+// does it save if another process has discarded the game, because that would bring the game
+// back among the unfinished ones.
 func (s *session) closeGame() (notices []phrase) {
 	if s.saveOnClose && s.store.continuedElsewhere(s.game, &s.file) {
 		s.saveOnClose = false
@@ -240,7 +245,10 @@ func (s *session) closeGame() (notices []phrase) {
 
 // beforeSuspend writes a new best score, if there is one, before Ctrl-Z stops the
 // program. The player may start the program again instead of resuming it, and the best
-// score would then look lost. The moves need no saving here: each was saved when made.
+// score would then look lost.
+//
+// It does not save the game, because the program already tried to after the last move. If
+// that failed, the unsaved moves stay in memory, and the next move tries again.
 func (s *session) beforeSuspend() {
 	if s.shouldSave() {
 		s.store.saveBestScores(s.game)
@@ -248,7 +256,9 @@ func (s *session) beforeSuspend() {
 }
 
 // quit closes the current game and returns the view to print on exit. That view warns
-// of a failed save, or says "Game saved" if closeGame has just saved an unfinished game.
+// of a failed save. It says "Game saved" only if the game is unfinished, is now saved, and
+// has saveOnClose set. So if closeGame saves a game that the player has not played, to retry
+// a save that failed, there is no such message.
 func (s *session) quit() view {
 	s.retryPreviousSave()
 	s.notices = nil
