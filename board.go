@@ -169,8 +169,8 @@ type position struct {
 //
 // Saved games depend on exactly this calculation, because a game is loaded by replaying
 // its moves from its seed. Any other method, such as rand.IntN, would turn the same seed
-// into different tiles. Taking the remainder favours some results, but by less than one
-// part in 10^18.
+// into different tiles. Taking the remainder favours some results, but n is at most 16,
+// so the difference is less than one part in 10^18.
 func (p *position) randomBelow(n int) int {
 	return int(p.random.Uint64() % uint64(n))
 }

@@ -21,14 +21,16 @@ const onePressLimit = 5
 // that C must be pressed twice to leave it.
 func (g openGame) needsTwoPresses() bool { return g.movesMade >= onePressLimit }
 
-// canBrowse reports whether the C key does anything at the moment. In plain mode, C does
-// nothing in a game that needs two presses, because bots count frames and expect none then.
+// canBrowse reports whether the C key does anything at the moment. It does nothing if saving
+// is off. In plain mode it also does nothing after onePressLimit moves. A script that plays
+// with TERM=dumb counts frames, and relies on such a press printing no frame.
 func (s *session) canBrowse(fullScreen bool) bool {
 	return s.store != nil && (fullScreen || !s.needsTwoPresses())
 }
 
 // browseHelp returns the help line for the C key. It returns an empty phrase if that key
-// has no other game to show, must be pressed twice, or must first retry a failed save.
+// must be pressed twice, must first retry a failed save, or has no other game to show, as
+// when saving is off.
 func (s *session) browseHelp() phrase {
 	switch {
 	case s.needsTwoPresses() || s.saveFailed():
@@ -49,10 +51,12 @@ func (s *session) browseHelp() phrase {
 func (s *session) showNextGame() {
 	if s.needsTwoPresses() {
 		if !s.awaitingSecondC() {
-			s.answerFirstC()
+			s.handleFirstC()
 			return
 		}
-		s.notices = nil // remove "Press C again" now, in case a failed save prevents the switch
+		// This is the second press, so remove "Press C again". That notice must not stay
+		// on the screen if the save below fails and the game is not switched.
+		s.notices = nil
 	}
 	s.retryPreviousSave()
 	s.closeGame()
@@ -69,9 +73,9 @@ func (s *session) showNextGame() {
 	}
 }
 
-// answerFirstC shows the notice for the first of two presses of the C key. The notice asks
+// handleFirstC shows the notice for the first of two presses of the C key. The notice asks
 // for the second press, or says that there is no game to switch to.
-func (s *session) answerFirstC() {
+func (s *session) handleFirstC() {
 	s.checkOtherGames()
 	notice := msgPressCAgain
 	if s.otherGames == savedNowhere {
@@ -80,20 +84,23 @@ func (s *session) answerFirstC() {
 	s.notices = []phrase{notice}
 }
 
-// awaitingSecondC reports whether the notice "Press C again" is showing. That notice is the
-// only record of the first press. So a move or an undo, which removes all notices, also
-// cancels that press.
+// awaitingSecondC reports whether the player has made the first of two presses of the C key.
+// The notice "Press C again" is the only record of that press. So a move or an undo, which
+// removes all notices, also cancels the press.
 func (s *session) awaitingSecondC() bool { return slices.Contains(s.notices, msgPressCAgain) }
 
-// startBrowsing handles the C key in a new game, and the second press in any game that
-// needs two. It makes a fresh list of the other saved games and switches to the first one,
-// or says that there is none. If it leaves a new game that has only a few moves, it
-// archives that game: see archiveStart.
+// startBrowsing lists the other saved games and switches to the first one, or says that
+// there is none. It handles the C key in two cases:
+//
+//   - The current game is a new game with fewer than onePressLimit moves. If there is a game
+//     to switch to, the new game is archived: see archiveStart.
+//   - The player has pressed C twice, after onePressLimit moves or more. The current game may
+//     be new or loaded, and it is not archived.
 func (s *session) startBrowsing() {
 	b := newBrowser(s.store, s.openGame)
 	first := b.next(len(b.games))
 	if b.isStart(first) { // no saved game was found
-		s.otherGames = savedNowhere // if there are other game files, none could be read, so stop offering C
+		s.otherGames = savedNowhere // if there are other game files, none could be read, so hide the help for C
 	} else if !s.needsTwoPresses() {
 		b.archiveStart(s.store)
 	}
@@ -104,9 +111,9 @@ func (s *session) startBrowsing() {
 	s.browseTo(b, first, fallbackLabel)
 }
 
-// browseFurther handles the C key in a loaded game, while one press is enough. It switches to
-// the next game in the list. After the last one, it switches back to the game that browsing
-// started from.
+// browseFurther handles the C key in a loaded game that does not need two presses. It
+// switches to the next game in the list. After the last one, it switches back to the game
+// that browsing started from.
 func (s *session) browseFurther() {
 	b := s.browser
 	fallbackLabel := msgStartedFrom
@@ -161,7 +168,7 @@ type browser struct {
 	start        openGame // the game that browsing started from, shown again after the last saved game
 	games        []listedGame
 	inMainFolder int      // games[:inMainFolder] are in the main folder, and the rest are in "old"
-	visited      int      // how many of games have been shown or skipped
+	visited      int      // how many entries of the games slice have been shown or skipped
 	problems     []phrase // notices waiting to be shown, such as one about an unreadable file
 }
 

@@ -397,6 +397,7 @@ var pressCAgain = phrase{"Press C again to switch games", "再按一次C键即�
 
 func TestCAfterFiveMovesShowsANotice(t *testing.T) {
 	noOtherGame := phrase{"No other saved game", "没有其他存档"}
+	// notes.txt does not count as a game, because its name does not end in ".game".
 	for otherFile, want := range map[string]phrase{"a.game": pressCAgain, "old/a.game": pressCAgain, "notes.txt": noOtherGame} {
 		t.Run(otherFile, func(t *testing.T) {
 			f := newFolder(t)
@@ -416,23 +417,23 @@ func TestCAfterFiveMovesShowsANotice(t *testing.T) {
 
 func TestKeysBetweenTwoPressesOfC(t *testing.T) {
 	for name, c := range map[string]struct {
-		keys, moves string
-		noticeStays bool
+		keys, moveCount string
+		noticeStays     bool
 	}{
-		"a move":              {"a", "6", false},
-		"an undo":             {"u", "4", false},
-		"an undone restart":   {"ryu", "5", false},
-		"a cancelled restart": {"rn", "5", true},
-		"C as the answer":     {"rc", "5", true},
-		"a redraw":            {"\x0c", "5", true},
-		"an unused key":       {"\r", "5", true},
+		"a move":                  {"a", "6", false},
+		"an undo":                 {"u", "4", false},
+		"an undone restart":       {"ryu", "5", false},
+		"a cancelled restart":     {"rn", "5", true},
+		"C at the restart prompt": {"rc", "5", true},
+		"a redraw":                {"\x0c", "5", true},
+		"an unused key":           {"\r", "5", true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFolder(t)
 			f.put("a.game", sevenMoveSave, 1)
 			s := f.open(7)
 			screen := s.press("wasdw" + "c" + c.keys)
-			checkHas(t, screen, "Moves: "+c.moves+"\n")
+			checkHas(t, screen, "Moves: "+c.moveCount+"\n")
 			checkHasIf(t, c.noticeStays, screen, pressCAgain[english])
 			screen = s.press("c")
 			checkHasIf(t, c.noticeStays, screen, "Saved game 1 of 1")
@@ -451,7 +452,7 @@ func TestNoticeForCIsHiddenAtTheRestartPromptAndOnExit(t *testing.T) {
 	checkEqual(t, fmt.Sprint(s.quit().notices), fmt.Sprint([]phrase{msgSaved}))
 }
 
-func TestTwoLongGamesAreTwoPressesApart(t *testing.T) {
+func TestTwoPressesSwitchBackAndForthBetweenLongGames(t *testing.T) {
 	f, moves := newFolder(t), pinnedGames[0].moves
 	const header = "go2048 save 1 rules original seed 7 moves "
 	f.put("a.game", header+moves[:100], 1)
@@ -481,7 +482,7 @@ func TestCFindsADiscardedGameAfterFiveMoves(t *testing.T) {
 	f.checkSavedMoves(log)
 }
 
-func TestTwoPressesOfCLeaveAnEndedGameInOld(t *testing.T) {
+func TestEndedGameStaysInOldAfterTwoPresses(t *testing.T) {
 	f := newFolder(t)
 	f.put("a.game", sevenMoveSave, 1)
 	s := f.open(7)
@@ -493,7 +494,7 @@ func TestTwoPressesOfCLeaveAnEndedGameInOld(t *testing.T) {
 	f.old().checkSavedMoves(pinnedGames[0].moves)
 }
 
-func TestTwoPressesOfCNameADamagedFile(t *testing.T) {
+func TestSecondPressReportsADamagedFile(t *testing.T) {
 	f := newFolder(t)
 	f.put("a.game", saveHeader+"w", 1)
 	f.put("b.game", "damaged", 2)

@@ -40,8 +40,8 @@ Keys (upper or lower case):
   arrows, W A S D, H J K L   slide the tiles
   U                          undo a move, or a restart that you just made
   R                          restart; during a game, press Y to confirm
-  C                          show the next saved game; once you have made five
-                             moves, press it twice
+  C                          show the next saved game; press it twice if you
+                             have made five moves since the game was opened
   Esc, Q                     quit (also Ctrl-C, Ctrl-D and Ctrl-\)
   Ctrl-Z                     suspend the game (not on Windows)
   Ctrl-L                     redraw the screen
@@ -148,7 +148,8 @@ func (opts options) style(stdoutIsScreen bool) style {
 	terminal := os.Getenv("TERM")
 	colors := fullPalette
 	locale := strings.ToLower(cmp.Or(localeFor("LC_MESSAGES"), systemLocale()))
-	if stdoutIsScreen && strings.HasPrefix(terminal, "linux") { // the Linux console has few colours and no Chinese characters
+	onLinuxConsole := stdoutIsScreen && strings.HasPrefix(terminal, "linux")
+	if onLinuxConsole { // the Linux console has few colours and no Chinese characters
 		colors = basicPalette
 		locale = ""
 	}
@@ -163,7 +164,9 @@ func (opts options) style(stdoutIsScreen bool) style {
 		s.colors = nil
 	case os.Getenv("NO_COLOR") == "":
 		s.colors = colors
-	case colors == fullPalette: // NO_COLOR is set, and this is not the Linux console
+	case onLinuxConsole: // NO_COLOR is set, and this console shows underline as a colour
+		s.colors = nil
+	default: // NO_COLOR is set
 		s.colors = noColorPalette
 	}
 	return s

@@ -58,8 +58,8 @@ func TestStyleFollowsTheEnvironment(t *testing.T) {
 	}
 }
 
-func TestNoColorKeepsTheMarksOnTheFullScreen(t *testing.T) {
-	for line, marked := range map[string]bool{
+func TestNoColorKeepsBoldUnderlineAndReverseVideo(t *testing.T) {
+	for line, kept := range map[string]bool{
 		"NO_COLOR=1 go2048":              true,
 		"NO_COLOR=1 go2048 -color auto":  true,
 		"NO_COLOR=1 go2048 -color never": false,
@@ -71,10 +71,11 @@ func TestNoColorKeepsTheMarksOnTheFullScreen(t *testing.T) {
 			c := start(t, strings.Fields(line+" -seed 42")...).ready()
 			c.send("w").expect("Moves: 1\n").send("r").expect("Discard this game?").send("nq").finish(0)
 			output := c.output.String()
-			checkHasIf(t, marked, output, "│\x1b[1;4m2\x1b[22;24m      │")
-			checkHasIf(t, marked, output, "\x1b[7mDiscard this game? (Y/N)\x1b[m")
+			checkHasIf(t, kept, output, "│\x1b[1;4m2\x1b[22;24m      │")
+			checkHasIf(t, kept, output, "\x1b[7mDiscard this game? (Y/N)\x1b[m")
+			// The only codes allowed are bold and underline on (1;4) and off (22;24), and reverse video (7).
 			for _, code := range regexp.MustCompile(`\x1b\[([0-9;]+)m`).FindAllStringSubmatch(output, -1) {
-				if !marked || !slices.Contains([]string{"1;4", "22;24", "7"}, code[1]) {
+				if !kept || !slices.Contains([]string{"1;4", "22;24", "7"}, code[1]) {
 					t.Errorf("the output has the code %q", code[0])
 				}
 			}

@@ -300,9 +300,9 @@ var basicPalette = &palette{endCode: resetColor, codes: []string{
 	"\x1b[1;37;43m", // bold white on yellow
 }}
 
-// noColorPalette is used when the environment variable NO_COLOR is set. That variable
-// forbids only colour. So the codes for the tiles are empty, but the newest tile is still
-// bold and underlined, and a message such as "You win" is still in reverse video.
+// noColorPalette replaces fullPalette when the environment variable NO_COLOR turns colour
+// off. Every tile uses its one empty code. NO_COLOR forbids only colour, so the newest tile
+// is still bold and underlined, and a message such as "You win" is still in reverse video.
 var noColorPalette = &palette{marksNewTile: true, endCode: "", codes: []string{""}}
 
 // colorCode returns the escape code that sets the text and background colours.

@@ -122,8 +122,8 @@ func (f *gameFile) rewrite(dir string, g *game) error {
 		return err
 	}
 	if f.path != "" && f.path != path {
-		// Put the new file's name on the disk first. Otherwise a power cut could undo the
-		// creation of the new file but not the removal of the previous one.
+		// Make sure that the new file's name is on the disk before removing the previous
+		// file. Otherwise a power cut could leave the game with neither file.
 		flushFolder(dir)
 		if filepath.Base(dir) == oldFolder {
 			flushFolder(filepath.Dir(dir)) // the "old" folder itself may have just been created

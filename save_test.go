@@ -104,8 +104,9 @@ func TestSavingWhereFsyncFails(t *testing.T) {
 }
 
 func TestFolderIsFlushedBeforeThePreviousFileIsRemoved(t *testing.T) {
-	// A flush is written as the name of the folder, and then how many games there are outside
-	// and inside "old" at that moment. The game must still have both of its files.
+	// Each string in want describes one flush. "old 1 1" means that the folder "old" was
+	// flushed while there was 1 file in the save folder, which is named "go2048", and 1 in
+	// "old". The total must be 2: the game's previous file and its new one.
 	for name, c := range map[string]struct {
 		file, keys string
 		want       []string

@@ -58,7 +58,7 @@ func newSession(opts options) *session {
 }
 
 // switchTo makes next the current game, and checks where other games are saved. The C key
-// uses browseTo instead, because a loaded game does not need that check.
+// uses browseTo instead, because the help for C in a loaded game does not depend on that check.
 func (s *session) switchTo(next openGame) {
 	s.openGame = next
 	s.checkOtherGames()
@@ -152,7 +152,9 @@ func (s *session) restart() {
 	if s.shouldSave() {
 		s.notices = s.archive(s.store)
 	} else if s.store != nil {
-		s.store.loadBestScores() // there is no game to archive, but another process may have set a new best score
+		// Another process may have written a higher best score. In the branch above,
+		// archive checks for that.
+		s.store.refreshBestScores()
 	}
 	// Remember the current game, so that the U key can bring it back. After two
 	// restarts in a row, keep the first game and not the unplayed board between

@@ -33,7 +33,7 @@ func openStore(dir string) *store {
 	if dir != "" {
 		s.oldDir = filepath.Join(dir, oldFolder)
 	}
-	s.loadBestScores()
+	s.refreshBestScores()
 	return s
 }
 
@@ -150,10 +150,10 @@ func (s *store) continuedElsewhere(g *game, f *gameFile) bool {
 	})
 }
 
-// loadBestScores reads the file of best scores, and raises s.bestScores wherever the file
-// has a higher score. Another go2048 process may have written one since the last read. It
-// returns the scores that are in the file.
-func (s *store) loadBestScores() (stored map[*ruleSet]int, err error) {
+// refreshBestScores reads the file of best scores, and raises s.bestScores wherever the file
+// has a higher score. Another go2048 process may have written one since the last read.
+// The result, stored, holds only the scores that are in the file.
+func (s *store) refreshBestScores() (stored map[*ruleSet]int, err error) {
 	stored, err = s.readBestScores()
 	for rules, points := range stored {
 		s.bestScores[rules] = max(s.bestScores[rules], points)
@@ -206,13 +206,14 @@ func cutWord(text string) (word, rest string) {
 
 // saveBestScores updates the best scores with g, and appends a line to the file for
 // each rule set whose best score is now higher than the file says. The file is only ever
-// appended to, so one process cannot lower the score of another.
+// appended to, so one process cannot lower the score of another. saveBestScores also takes
+// any higher score from the file: see refreshBestScores.
 //
 // Errors are ignored. The points are also in the saved game, and count again when
 // that game is next opened.
 func (s *store) saveBestScores(g *game) {
 	s.bestScores[g.rules] = s.bestScore(g)
-	stored, err := s.loadBestScores()
+	stored, err := s.refreshBestScores()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return
 	}
