@@ -15,12 +15,13 @@ type openGame struct {
 	saveErr   error    // why the last save failed; nil if it did not fail
 
 	// saveOnClose tells closeGame to save the game once more, in case someone has deleted
-	// or edited its file since the last move. Each move or undo sets it, so it is false
-	// for a game that the player has only looked at.
+	// or edited its file since the last move. It also decides whether quitting may say "Game
+	// saved". Making or undoing a move sets it, so it is false for a game that the player
+	// has only looked at.
 	//
-	// It has two more effects. Quitting says "Game saved" only if it is true. And when the C
-	// key archives a barely started game, it sets saveOnClose to false to keep that game in
-	// "old": saving the game again would move it back among the unfinished games.
+	// archiveStart sets it back to false, to keep the archived game in "old". Otherwise, if
+	// the player returned to that game with C and then quit, closeGame would move it back
+	// among the unfinished games.
 	saveOnClose bool
 }
 
@@ -225,14 +226,14 @@ func (g *openGame) archive(st *store) (notices []phrase) {
 	return notices
 }
 
-// closeGame closes the current game's file. It is called when the player quits or
-// presses C. If the last save failed or s.saveOnClose is set, it first saves the game once
-// more, and returns any notice from that.
+// closeGame closes the current game's file, before the player quits or switches games with
+// C. If the last save failed or s.saveOnClose is set, it first saves the game once more, and
+// returns any notice from that.
 //
-// It does not save if another go2048 process has played the same game further. Our
-// version is then out of date, and saving it would leave a duplicate with fewer moves. Nor
-// does it save if another process has discarded the game, because that would bring the game
-// back among the unfinished ones.
+// There is one exception, when s.saveOnClose is set and we have no unsaved moves. Another
+// go2048 process may have played the same game further, or restarted it. Our version is then
+// out of date, and is not saved. Saving it would leave a duplicate with fewer moves, or would
+// bring back a game that the player has discarded.
 func (s *session) closeGame() (notices []phrase) {
 	if s.saveOnClose && s.store.continuedElsewhere(s.game, &s.file) {
 		s.saveOnClose = false
@@ -259,8 +260,8 @@ func (s *session) beforeSuspend() {
 
 // quit closes the current game and returns the view to print on exit. That view warns
 // of a failed save. It says "Game saved" only if the game is unfinished, is now saved, and
-// has saveOnClose set. So if closeGame saves a game that the player has not played, to retry
-// a save that failed, there is no such message.
+// has saveOnClose set. closeGame may also save a game whose saveOnClose is false, because an
+// earlier save failed. "Game saved" is not printed then.
 func (s *session) quit() view {
 	s.retryPreviousSave()
 	s.notices = nil
