@@ -256,7 +256,9 @@ func TestLinuxConsoleColors(t *testing.T) {
 	readable := regexp.MustCompile(`\n│\x1b\[(30;4[267]|1;37;4[1345])m`)
 	previous := ""
 	for tile := 2; tile <= 131072; tile *= 2 {
-		code := readable.FindString(frameOf(style{colors: basicPalette}, view{game: gameOn(webRules, board{{tile}})}, windowSize{}))
+		frame := frameOf(style{colors: basicPalette}, view{game: gameOn(webRules, board{{tile}})}, windowSize{})
+		checkHas(t, frame, fmt.Sprintf("m%-7d\x1b[m│", tile)) // the colour ends with the cell
+		code := readable.FindString(frame)
 		if code == "" || code == previous {
 			t.Errorf("%d has the colours %q after %q", tile, code, previous)
 		}
