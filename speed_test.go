@@ -28,15 +28,21 @@ func BenchmarkKeyToFrame(b *testing.B) {
 	times := timings{}
 	for range b.N {
 		games := map[string]*tty{}
+		var order []string
 		for name, build := range programsToTime() {
 			games[name] = startGame(b, build, "-rules", "web", "-seed", "5")
+			order = append(order, name)
 		}
 		for _, letter := range moves {
 			arrow := asArrows.Replace(string(letter))
 			times.measure("cat", func() { cat.exchange(arrow, arrow) })
-			for name, c := range games {
+			for _, name := range order {
+				c := games[name]
 				times.measure(name, func() { c.exchange(arrow, eraseScreen) })
 			}
+			// The build that is measured directly after cat looks about 3% slower, so the
+			// builds take turns to go first.
+			slices.Reverse(order)
 		}
 	}
 	times.report(b, "cat")
