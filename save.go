@@ -240,7 +240,7 @@ func flushToDisk(file *os.File) error {
 // does not do that for its name. Errors are ignored, because Windows and some file systems
 // refuse to flush a folder.
 func flushFolder(dir string) {
-	if folder, err := os.Open(dir); err == nil {
+	if folder, err := openFolder(dir); err == nil {
 		syncFile(folder)
 		folder.Close()
 	}
