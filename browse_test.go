@@ -474,9 +474,10 @@ func TestCFindsADiscardedGameAfterFiveMoves(t *testing.T) {
 	f := newFolder(t)
 	s := f.open(42)
 	s.press("wasdwwdsu" + "ry")
-	for s.game.moves < 5 { // the new board is random, so some keys may move nothing
+	waitFor(t, "five moves", func() bool { // the new board is random, so some keys may move nothing
 		s.press("wasd")
-	}
+		return s.game.moves >= 5
+	})
 	log := string(s.game.log)
 	checkHas(t, s.press("cc"), "Moves: 7\n", "Old game 1 of 1, ")
 	f.checkSavedMoves(log)
