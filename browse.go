@@ -102,13 +102,25 @@ func (s *session) startBrowsing() {
 	if b.isStart(first) { // no saved game was found
 		s.otherGames = savedNowhere // if there are other game files, none could be read, so hide the help for C
 	} else if !s.needsTwoPresses() {
-		b.archiveStart(s.store)
+		s.archiveStart(b)
 	}
 	fallbackLabel := msgNoSave
 	if s.shouldSave() { // the current game is a saved game too
 		fallbackLabel = msgNoOtherSave
 	}
 	s.browseTo(b, first, fallbackLabel)
+}
+
+// archiveStart archives b.start, the barely started game that the player is leaving with
+// the C key. Its few moves were probably made by habit. If it stayed among the unfinished
+// games, -continue would open it instead of the game that the player cares about.
+func (s *session) archiveStart(b *browser) {
+	if !b.start.file.unchanged() {
+		return // the game has no file yet, or its file was removed or changed by another process
+	}
+	notices := b.start.archive(s.store)
+	b.problems = append(b.problems, notices...)
+	s.lastMovedIn = nil // otherwise, after a return to this game, closeGame would move it out of "old"
 }
 
 // browseFurther handles the C key in a loaded game that does not need two presses. It
@@ -222,17 +234,4 @@ func (b *browser) label(lastPlayed time.Time) phrase {
 		return msgSavedGame.with(b.visited, b.inMainFolder, date)
 	}
 	return msgOldGame.with(b.visited-b.inMainFolder, len(b.games)-b.inMainFolder, date)
-}
-
-// archiveStart archives the barely started game that the player is leaving with the
-// C key. Its few moves were probably made by habit. If it stayed among the
-// unfinished games, -continue would open it instead of the game that the player
-// cares about.
-func (b *browser) archiveStart(st *store) {
-	if !b.start.file.unchanged() {
-		return // the game has no file yet, or another process has continued it in a new file
-	}
-	notices := b.start.archive(st)
-	b.problems = append(b.problems, notices...)
-	b.start.saveOnClose = false // saving it again would put it back among the unfinished games
 }

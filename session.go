@@ -13,16 +13,6 @@ type openGame struct {
 	browser   *browser // the list of saved games that this game was loaded from; nil if it was not loaded from a file
 	movesMade int      // moves made since the game was started or loaded, including undone ones
 	saveErr   error    // why the last save failed; nil if it did not fail
-
-	// saveOnClose tells closeGame to save the game once more, in case someone has deleted
-	// or edited its file since the last move. It also decides whether quitting may say "Game
-	// saved". Making or undoing a move sets it, so it is false for a game that the player
-	// has only looked at.
-	//
-	// archiveStart sets it back to false, to keep the archived game in "old". Otherwise, if
-	// the player returned to that game with C and then quit, closeGame would move it back
-	// among the unfinished games.
-	saveOnClose bool
 }
 
 // wasLoaded reports whether the game was loaded from a file, by the C key or by
@@ -38,6 +28,11 @@ type session struct {
 	store       *store     // nil if saving is off
 	otherGames  whereSaved // where there were saved games other than the current one, at the last check
 	notices     []phrase
+
+	// lastMovedIn is the game in which the player last made or undid a move. That is the game
+	// that -continue will open, if it is unfinished. The field is nil before the first move,
+	// and after C has archived that game or another process has continued it.
+	lastMovedIn *game
 
 	// previousGame is the game that the player left by restarting. It is kept so that the U
 	// key can bring it back. It is nil until a restart, and the next move or undo makes it
@@ -125,7 +120,7 @@ func (s *session) undo() {
 func (s *session) afterChange() {
 	s.retryPreviousSave()
 	s.previousGame = nil
-	s.saveOnClose = true
+	s.lastMovedIn = s.game
 	s.notices = s.save()
 }
 
@@ -227,23 +222,22 @@ func (g *openGame) archive(st *store) (notices []phrase) {
 }
 
 // closeGame closes the current game's file, before the player quits or switches games with
-// C. If the last save failed or s.saveOnClose is set, it first saves the game once more, and
-// returns any notice from that.
-//
-// There is one exception, when s.saveOnClose is set and we have no unsaved moves. Another
-// go2048 process may have played the same game further, or restarted it. Our version is then
-// out of date, and is not saved. Saving it would leave a duplicate with fewer moves, or would
-// bring back a game that the player has discarded.
+// C. It first saves the game once more if the last save failed. It also does that for the
+// game that the player last moved in, in case someone has deleted or edited its file since
+// that move. It returns any notice from saving.
 func (s *session) closeGame() (notices []phrase) {
-	if s.saveOnClose && s.store.continuedElsewhere(s.game, &s.file) {
-		s.saveOnClose = false
+	defer s.file.close()
+	if s.saveErr == nil && s.game != s.lastMovedIn {
+		return nil
+	}
+	if s.store.continuedElsewhere(s.game, &s.file) {
+		// Another go2048 process has played this game further, or discarded it. Saving our
+		// version would leave a duplicate with fewer moves, or bring the discarded game back.
+		s.lastMovedIn = nil
 		s.saveErr = nil
+		return nil
 	}
-	if s.saveOnClose || s.saveErr != nil {
-		notices = s.save()
-	}
-	s.file.close()
-	return notices
+	return s.save()
 }
 
 // beforeSuspend writes a new best score, if there is one, before Ctrl-Z stops the
@@ -258,18 +252,16 @@ func (s *session) beforeSuspend() {
 	}
 }
 
-// quit closes the current game and returns the view to print on exit. That view warns
-// of a failed save. It says "Game saved" only if the game is unfinished, is now saved, and
-// has saveOnClose set. closeGame may also save a game whose saveOnClose is false, because an
-// earlier save failed. "Game saved" is not printed then.
+// quit closes the current game and returns the view to print on exit. That view warns of a
+// failed save. It says "Game saved" only for an unfinished game that the player last moved
+// in, because the message promises that -continue opens the game.
 func (s *session) quit() view {
 	s.retryPreviousSave()
 	s.notices = nil
 	if s.shouldSave() {
 		s.notices = s.closeGame()
 		s.store.saveBestScores(s.game)
-		justSaved := s.saveOnClose && s.saveErr == nil
-		if justSaved && s.game.inProgress() {
+		if s.game == s.lastMovedIn && s.game.inProgress() && s.saveErr == nil {
 			s.notices = []phrase{msgSaved}
 		}
 	}

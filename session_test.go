@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestHelpNamesOnlyKeysThatAct(t *testing.T) {
@@ -217,15 +218,25 @@ func TestUndoRestartWhileSavingFails(t *testing.T) {
 }
 
 func TestGameContinuedElsewhereNeedsNoSaving(t *testing.T) {
-	f := newFolder(t)
-	s := f.open(42)
-	s.press("wasry")
-	repair := f.block()
-	checkHas(t, s.press("u"), "Not saved: ")
-	repair()
-	f.open(1).press("cd")
-	checkEqual(t, s.quit().saveErr, nil)
-	f.checkSavedMoves("wasd")
+	for name, c := range map[string]struct{ savedGame, keys string }{
+		"a game that was played":    {"", "was" + "ry"},
+		"a game that was only seen": {saveHeader + "was", "c" + "ry"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			if c.savedGame != "" {
+				f.put("a.game", c.savedGame, 1)
+			}
+			s := f.open(42)
+			s.press(c.keys)
+			repair := f.block()
+			checkHas(t, s.press("u"), "Not saved: ")
+			repair()
+			f.open(1).press("cd")
+			checkEqual(t, s.quit().saveErr, nil)
+			f.checkSavedMoves("wasd")
+		})
+	}
 }
 
 func TestHeldUndoStopsAtTheNewStartingBoard(t *testing.T) {
@@ -488,6 +499,40 @@ func TestLastViewSaysOnlyWhetherTheGameWasSaved(t *testing.T) {
 			last := s.quit()
 			checkEqual(t, fmt.Sprint(last.notices), fmt.Sprint(want))
 			checkEqual(t, last.browseHelp, phrase{})
+		})
+	}
+}
+
+// "Game saved" promises that -continue opens the game, so the test also checks that.
+func TestGameSavedIsPrintedOnlyForTheGameLastMovedIn(t *testing.T) {
+	const switchToB = "wasdwwds" + "cc" // eight moves in the new game A, then two presses of C
+	for name, c := range map[string]struct {
+		keys                 string
+		movesOnScreen        string
+		printed              bool
+		movesInContinuedGame string
+	}{
+		"back in A, with no move in B":      {switchToB + "c", "8", true, "8"},
+		"back in A, after moves in B":       {switchToB + "dw" + "c", "8", false, "5"},
+		"back in A, after an undo in B":     {switchToB + "u" + "c", "8", false, "2"},
+		"back in A, and an undo there":      {switchToB + "dw" + "c" + "u", "7", true, "7"},
+		"back in A, and an undone restart":  {switchToB + "dw" + "c" + "ryu", "8", false, "5"},
+		"back in A, after B was restarted":  {switchToB + "ryu" + "c", "8", true, "8"},
+		"in B, with no move there":          {switchToB, "3", false, "8"},
+		"in B, after moves there":           {switchToB + "dw", "5", true, "5"},
+		"in A, after a restart, C, C, C, U": {"wasdwwds" + "ry" + "ccc" + "u", "8", true, "8"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("b.game", saveHeader+"was", 1)
+			s := f.open(42)
+			for _, keys := range strings.SplitAfter(c.keys, "c") {
+				time.Sleep(20 * time.Millisecond) // file times are coarse, and the two games must get different ones
+				s.press(keys)
+			}
+			checkHas(t, s.press(""), "Moves: "+c.movesOnScreen+"\n")
+			checkHasIf(t, c.printed, string(new(renderer).plainNotices(s.quit())), "Game saved")
+			checkHas(t, f.openWith(options{continueLatest: true}).press(""), "Moves: "+c.movesInContinuedGame+"\n")
 		})
 	}
 }
