@@ -35,7 +35,7 @@ func (s *session) browseHelp() phrase {
 	switch {
 	case s.needsTwoPresses() || s.saveFailed():
 		return phrase{}
-	case s.wasLoaded():
+	case s.wasLoaded:
 		return helpNext
 	case s.otherGames == savedInMain:
 		return helpContinue
@@ -66,7 +66,7 @@ func (s *session) showNextGame() {
 	if s.store.isNewBest(s.game) {
 		s.store.saveBestScores(s.game)
 	}
-	if s.wasLoaded() && !s.needsTwoPresses() {
+	if s.wasLoaded && !s.needsTwoPresses() {
 		s.browseFurther()
 	} else {
 		s.startBrowsing()
@@ -129,11 +129,11 @@ func (s *session) archiveStart(b *browser) {
 func (s *session) browseFurther() {
 	b := s.browser
 	fallbackLabel := msgStartedFrom
-	if b.start.game.moves == 0 {
+	if !b.start.wasLoaded && b.start.game.moves == 0 {
 		fallbackLabel = msgNewGame
 	}
 	s.browseTo(b, b.next(len(b.games)), fallbackLabel)
-	if !s.wasLoaded() {
+	if !s.wasLoaded {
 		// We are back at the new game. The player may have made a move or an undo in a
 		// saved game on the way, which can take that game into or out of "old".
 		s.checkOtherGames()
@@ -145,7 +145,7 @@ func (s *session) browseFurther() {
 func (s *session) continueLatest() {
 	b := newBrowser(s.store, s.openGame)
 	latest := b.next(b.inMainFolder)
-	for latest.wasLoaded() && latest.game.ended() {
+	for latest.wasLoaded && latest.game.ended() {
 		latest = b.next(b.inMainFolder)
 	}
 	fallbackLabel := msgNoSave
@@ -184,7 +184,11 @@ type browser struct {
 	problems     []phrase // notices waiting to be shown, such as one about an unreadable file
 }
 
+// newBrowser lists the games in the store, apart from start.
 func newBrowser(from *store, start openGame) *browser {
+	// If start was loaded by an earlier browser, drop that browser. Otherwise each browser
+	// would keep the one before it in memory, with the game that it started from.
+	start.browser = nil
 	b := &browser{start: start}
 	b.addFolder(from.dir)
 	b.inMainFolder = len(b.games)
@@ -207,7 +211,7 @@ func (b *browser) next(limit int) openGame {
 		b.visited++
 		g, file, err := readSave(path)
 		if err == nil {
-			return openGame{game: g, file: file, browser: b}
+			return openGame{game: g, file: file, wasLoaded: true, browser: b}
 		}
 		b.noteSkipped(path, err)
 	}

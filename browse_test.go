@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -118,6 +120,22 @@ func TestOnlyABoardWithNoMovesIsCalledNew(t *testing.T) {
 	screen := s.press("wascc")
 	checkHas(t, screen, "Moves: 3\n", "\nThe game you started from\n")
 	checkLacks(t, screen, "New game")
+}
+
+func TestLabelOfAGameThatWasUndoneToItsFirstBoard(t *testing.T) {
+	const fiveMoves, fiveUndos = "asdww", "uuuuu"
+	for name, c := range map[string]struct{ keys, want string }{
+		"a new game, left with one press":   {"wu" + "ccc", "New game"},
+		"a new game, left with two presses": {"w" + fiveMoves + fiveUndos + "u" + "cc" + "cc", "New game"},
+		"a loaded game":                     {"c" + fiveMoves + fiveUndos + "u" + "cc" + "c", "The game you started from"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("a.game", saveHeader+"w", 1)
+			f.put("b.game", sevenMoveSave, 2)
+			checkHas(t, f.open(42).press(c.keys), "Moves: 0\n", "\n"+c.want+"\n")
+		})
+	}
 }
 
 func TestOnlyPlayingChangesAGamesDate(t *testing.T) {
@@ -468,6 +486,37 @@ func TestTwoPressesSwitchBackAndForthBetweenLongGames(t *testing.T) {
 	s.quit()
 	f.checkSavedMoves(moves[:105], moves[:205])
 	f.old().checkSavedMoves("wasdwwdsu")
+}
+
+// The test counts the loaded games that the garbage collector has not freed. The session
+// needs at most three: the one on the screen, the one that browsing started from, and the one
+// that U brings back after a restart.
+func TestSwitchingGamesKeepsNoEarlierGameInMemory(t *testing.T) {
+	fiveMovesUndone := strings.Repeat("du", 5)
+	for name, keys := range map[string]string{
+		"two presses":             fiveMovesUndone + "cc",
+		"two presses, and back":   fiveMovesUndone + "cc" + "c" + "cc",
+		"one press":               "du" + "ccc",
+		"a restart, then a press": "du" + "ry" + "c",
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("a.game", saveHeader+"was", 1)
+			f.put("b.game", saveHeader+"was", 2)
+			s := f.openWith(options{continueLatest: true})
+			var inMemory atomic.Int32
+			for range 20 {
+				checkHas(t, s.press(keys), "Moves: 3\n", "C next game")
+				inMemory.Add(1)
+				runtime.SetFinalizer(s.game, func(*game) { inMemory.Add(-1) }) // this panics if the game was not loaded afresh
+			}
+			waitFor(t, "the earlier games to be freed", func() bool {
+				runtime.GC()
+				return inMemory.Load() <= 3
+			})
+			runtime.KeepAlive(s)
+		})
+	}
 }
 
 func TestCFindsADiscardedGameAfterFiveMoves(t *testing.T) {

@@ -10,14 +10,14 @@ import (
 type openGame struct {
 	game      *game
 	file      gameFile
-	browser   *browser // the list of saved games that this game was loaded from; nil if it was not loaded from a file
-	movesMade int      // moves made since the game was started or loaded, including undone ones
-	saveErr   error    // why the last save failed; nil if it did not fail
-}
+	wasLoaded bool  // the game was loaded from a file, by the C key or -continue; false for a new game
+	movesMade int   // moves made since the game was started or loaded, including undone ones
+	saveErr   error // why the last save failed; nil if it did not fail
 
-// wasLoaded reports whether the game was loaded from a file, by the C key or by
-// -continue. Otherwise it was started as a new game in this run.
-func (g openGame) wasLoaded() bool { return g.browser != nil }
+	// browser is the list of saved games that this game was loaded from. It is nil for a new
+	// game, and for a game that browsing started from: see newBrowser.
+	browser *browser
+}
 
 // A session is one run of the program. It holds the current game, which is the one
 // on the screen, and decides when to save it and which game replaces it.
@@ -168,7 +168,7 @@ func (s *session) restart() {
 // only moves. It is also false while C is showing a saved game, where U undoes that
 // game's moves.
 func (s *session) canUndoRestart() bool {
-	return s.interactive && s.previousGame != nil && !s.wasLoaded()
+	return s.interactive && s.previousGame != nil && !s.wasLoaded
 }
 
 func (s *session) undoRestart() {
