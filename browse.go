@@ -21,6 +21,10 @@ const onePressLimit = 5
 // that C must be pressed twice to leave it.
 func (g openGame) needsTwoPresses() bool { return g.movesMade >= onePressLimit }
 
+// isBrowsing reports whether the C key would go on through the list that the game was
+// loaded from. If not, C makes a new list.
+func (g openGame) isBrowsing() bool { return g.wasLoaded && !g.needsTwoPresses() }
+
 // canBrowse reports whether the C key does anything at the moment. It does nothing if saving
 // is off. In plain mode it also does nothing after onePressLimit moves. A script that plays
 // with TERM=dumb counts frames, and relies on such a press printing no frame.
@@ -29,13 +33,12 @@ func (s *session) canBrowse(fullScreen bool) bool {
 }
 
 // browseHelp returns the help line for the C key. It returns an empty phrase if that key
-// must be pressed twice, must first retry a failed save, or has no other game to show, as
-// when saving is off.
+// must first retry a failed save, or has no other game to show, as when saving is off.
 func (s *session) browseHelp() phrase {
 	switch {
-	case s.needsTwoPresses() || s.saveFailed():
+	case s.saveFailed():
 		return phrase{}
-	case s.wasLoaded:
+	case s.isBrowsing():
 		return helpNext
 	case s.otherGames == savedInMain:
 		return helpContinue
@@ -49,15 +52,11 @@ func (s *session) browseHelp() phrase {
 // that says which game that is. In a game that needs two presses, the first press only
 // shows a notice.
 func (s *session) showNextGame() {
-	if s.needsTwoPresses() {
-		if !s.awaitingSecondC() {
-			s.handleFirstC()
-			return
-		}
-		// This is the second press, so remove "Press C again". That notice must not stay
-		// on the screen if the save below fails and the game is not switched.
-		s.notices = nil
+	if s.needsTwoPresses() && !s.awaitingSecondC {
+		s.handleFirstC()
+		return
 	}
+	s.awaitingSecondC = false
 	s.retryPreviousSave()
 	s.closeGame()
 	if s.saveFailed() {
@@ -66,42 +65,37 @@ func (s *session) showNextGame() {
 	if s.store.isNewBest(s.game) {
 		s.store.saveBestScores(s.game)
 	}
-	if s.wasLoaded && !s.needsTwoPresses() {
+	if s.isBrowsing() {
 		s.browseFurther()
 	} else {
 		s.startBrowsing()
 	}
 }
 
-// handleFirstC shows the notice for the first of two presses of the C key. The notice asks
-// for the second press, or says that there is no game to switch to.
+// handleFirstC handles the first of two presses of the C key. The screen then asks for the
+// second press, or says that there is no game to switch to.
 func (s *session) handleFirstC() {
 	s.checkOtherGames()
-	notice := msgPressCAgain
 	if s.otherGames == savedNowhere {
-		notice = msgNoOtherSave
+		s.notices = []phrase{msgNoOtherSave}
+		return
 	}
-	s.notices = []phrase{notice}
+	s.notices = nil
+	s.awaitingSecondC = true
 }
-
-// awaitingSecondC reports whether the player has made the first of two presses of the C key.
-// The notice "Press C again" is the only record of that press. So a move or an undo, which
-// removes all notices, also cancels the press.
-func (s *session) awaitingSecondC() bool { return slices.Contains(s.notices, msgPressCAgain) }
 
 // startBrowsing lists the other saved games and switches to the first one, or says that
 // there is none. It handles the C key in two cases:
 //
-//   - The current game is a new game with fewer than onePressLimit moves. If there is a game
-//     to switch to, the new game is archived: see archiveStart.
+//   - The current game is a new game with fewer than onePressLimit moves. If it has a file and
+//     there is a game to switch to, the new game is archived: see archiveStart.
 //   - The player has pressed C twice, after onePressLimit moves or more. The current game may
 //     be new or loaded, and it is not archived.
 func (s *session) startBrowsing() {
 	b := newBrowser(s.store, s.openGame)
 	first := b.next(len(b.games))
-	if b.isStart(first) { // no saved game was found
-		s.otherGames = savedNowhere // if there are other game files, none could be read, so hide the help for C
-	} else if !s.needsTwoPresses() {
+	found := !b.isStart(first)
+	if found && !s.needsTwoPresses() {
 		s.archiveStart(b)
 	}
 	fallbackLabel := msgNoSave
@@ -109,6 +103,9 @@ func (s *session) startBrowsing() {
 		fallbackLabel = msgNoOtherSave
 	}
 	s.browseTo(b, first, fallbackLabel)
+	if !found {
+		s.otherGames = savedNowhere // if there are other game files, none could be read, so hide the help for C
+	}
 }
 
 // archiveStart archives b.start, the barely started game that the player is leaving with
@@ -133,11 +130,6 @@ func (s *session) browseFurther() {
 		fallbackLabel = msgNewGame
 	}
 	s.browseTo(b, b.next(len(b.games)), fallbackLabel)
-	if !s.wasLoaded {
-		// We are back at the new game. The player may have made a move or an undo in a
-		// saved game on the way, which can take that game into or out of "old".
-		s.checkOtherGames()
-	}
 }
 
 // continueLatest handles the -continue flag. It switches to the unfinished game
@@ -166,7 +158,7 @@ func (s *session) browseTo(b *browser, g openGame, fallbackLabel phrase) {
 	if !b.isStart(g) {
 		label = b.label(g.file.lastPlayed())
 	}
-	s.openGame = g
+	s.switchTo(g)
 	s.notices = append([]phrase{label}, b.problems...)
 	b.problems = nil
 }
@@ -221,9 +213,9 @@ func (b *browser) next(limit int) openGame {
 // isStart reports whether g is the game that browsing started from.
 func (b *browser) isStart(g openGame) bool { return g.game == b.start.game }
 
-// noteSkipped adds a notice that path could not be read, unless err is nil. A
-// missing file gets no notice: when another go2048 process continues a game, it
-// moves the game to a new file (see gameFile), so that is normal.
+// noteSkipped adds a notice that path could not be read, unless err is nil. A missing
+// folder or file is normal, and gets no notice. A folder does not exist until a game is saved
+// in it. A file goes when another go2048 process continues its game: see gameFile.
 func (b *browser) noteSkipped(path string, err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		b.problems = append(b.problems, msgSkipped.with(filepath.Base(path), causeOf(err)))

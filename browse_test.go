@@ -282,6 +282,10 @@ func TestHelpForCSaysWhereTheOtherGamesAre(t *testing.T) {
 	unfinished := map[string]string{"a.game": sevenMoveSave}
 	ended := map[string]string{"old/a.game": endedSave}
 	both := map[string]string{"a.game": sevenMoveSave, "old/a.game": endedSave}
+	two := map[string]string{"a.game": sevenMoveSave, "b.game": sevenMoveSave}
+	twoEnded := map[string]string{"old/a.game": endedSave, "old/b.game": endedSave}
+	offerNext := phrase{"C next game", "C 下一个存档"}
+	fourMoves, fiveMoves := strings.Repeat("su", 4), strings.Repeat("su", 5)
 	moves := pinnedGames[0].moves
 	almostEnded := map[string]string{"a.game": endedSave[:len(endedSave)-1]}
 	for name, c := range map[string]struct {
@@ -303,6 +307,19 @@ func TestHelpForCSaysWhereTheOtherGamesAre(t *testing.T) {
 		"a round of C, with both":                  {both, "ccc", offerContinue},
 		"undo makes the ended game unfinished":     {ended, "cuc", offerContinue},
 		"a move ends the only unfinished game":     {almostEnded, "c" + moves[len(moves)-1:] + "c", offerOld},
+
+		"five moves":                               {unfinished, "wasdw", offerContinue},
+		"five moves, with an ended game":           {ended, "wasdw", offerOld},
+		"game over":                                {unfinished, moves, offerContinue},
+		"game over, with an ended game":            {ended, moves, offerOld},
+		"four moves in a loaded game":              {two, "c" + fourMoves, offerNext},
+		"five moves in a loaded game":              {two, "c" + fiveMoves, offerContinue},
+		"five moves in the only unfinished game":   {both, "c" + fiveMoves, offerOld},
+		"five moves in a game that was old":        {twoEnded, "cu" + strings.Repeat(moves[len(moves)-1:]+"u", 5), offerOld},
+		"five moves after C archived a game":       {unfinished, "wac" + fiveMoves, offerOld},
+		"five moves after two presses":             {unfinished, "wasdw" + "cc" + fiveMoves, offerContinue},
+		"back in a loaded game with five moves":    {two, "c" + fiveMoves + "cc" + "c", offerContinue},
+		"back, after an old game was played again": {both, "c" + fiveMoves + "cc" + "u" + "c", offerContinue},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFolder(t)
@@ -337,6 +354,11 @@ func TestHelpForCChangesWhenThePreviousGameReachesOld(t *testing.T) {
 func TestHelpForCDoesNotCountTheGameOnScreen(t *testing.T) {
 	// After the undo, the only file is that of the game on the screen.
 	checkLacks(t, newFolder(t).open(7).press("wa"+"ry"+"u"), "\nC ")
+	checkLacks(t, newFolder(t).open(7).press(pinnedGames[0].moves), "\nC ")
+
+	f := newFolder(t)
+	f.put("a.game", saveHeader+"w", 1)
+	checkLacks(t, f.openWith(options{continueLatest: true}).press("asdww"), "\nC ")
 }
 
 // The test adds a game after the program has started. The help would change if a move or an
@@ -346,7 +368,9 @@ func TestMovesDoNotLookForOtherGames(t *testing.T) {
 	f.put("old/a.game", endedSave, 1)
 	s := f.open(7)
 	f.put("b.game", sevenMoveSave, 1)
-	checkHas(t, s.press("wau"), "C show old games")
+	for _, letter := range "wau" + pinnedGames[0].moves[1:] {
+		checkHas(t, s.press(string(letter)), "C show old games")
+	}
 }
 
 func TestCIsNotOfferedAfterItFoundNothing(t *testing.T) {
@@ -390,7 +414,7 @@ func TestCStaysWhileThePreviousGameIsNotSaved(t *testing.T) {
 }
 
 func TestOnePressOfCWorksForFiveMoves(t *testing.T) {
-	for keys, offered := range map[string]bool{
+	for keys, switches := range map[string]bool{
 		"wasd":          true,
 		"ssssss" + "wa": true, // Down moves no tile on this starting board
 		"wuwuwuwu":      true, // four moves: pressing U is not a move
@@ -403,10 +427,11 @@ func TestOnePressOfCWorksForFiveMoves(t *testing.T) {
 			f := newFolder(t)
 			f.put("a.game", sevenMoveSave, 1)
 			s := f.open(7)
-			checkHasIf(t, offered, s.press(keys), "C continue")
+			checkHas(t, s.press(keys), "C continue")
+			checkHasIf(t, switches, string(new(renderer).plainNotices(s.screen)), "C continue")
 			screen := s.press("c")
-			checkHasIf(t, offered, screen, "Saved game 1 of 1")
-			checkHasIf(t, !offered, screen, pressCAgain[english])
+			checkHasIf(t, switches, screen, "Saved game 1 of 1")
+			checkHasIf(t, !switches, screen, pressCAgain[english])
 		})
 	}
 }
@@ -416,19 +441,26 @@ var pressCAgain = phrase{"Press C again to switch games", "再按一次C键即�
 func TestCAfterFiveMovesShowsANotice(t *testing.T) {
 	noOtherGame := phrase{"No other saved game", "没有其他存档"}
 	// notes.txt does not count as a game, because its name does not end in ".game".
-	for otherFile, want := range map[string]phrase{"a.game": pressCAgain, "old/a.game": pressCAgain, "notes.txt": noOtherGame} {
+	for otherFile, c := range map[string]struct {
+		notice phrase
+		help   string
+	}{
+		"a.game":     {pressCAgain, "\nC continue a saved game"},
+		"old/a.game": {pressCAgain, "\nC show old games"},
+		"notes.txt":  {noOtherGame, ""},
+	} {
 		t.Run(otherFile, func(t *testing.T) {
 			f := newFolder(t)
 			s := f.open(42)
 			before := s.press("wasdw")
 			f.put(otherFile, sevenMoveSave, 1) // as if another window saved it during play
-			checkEqual(t, s.press("c"), strings.Replace(before, "Arrows", want[english]+"\nArrows", 1))
-			for lang, notice := range want {
+			checkEqual(t, s.press("c"), strings.Replace(before, "Arrows", c.notice[english]+"\nArrows", 1)+c.help)
+			for lang, notice := range c.notice {
 				for _, size := range []windowSize{{80, 24}, {60, 14}, {33, 14}, {73, 9}} {
 					checkHas(t, shown(t, style{language: language(lang)}, s.screen, size), notice+"\n")
 				}
 			}
-			checkHasIf(t, want == pressCAgain, s.press("c"), "Moves: 7\n")
+			checkHasIf(t, c.notice == pressCAgain, s.press("c"), "Moves: 7\n")
 		})
 	}
 }
@@ -466,8 +498,39 @@ func TestNoticeForCIsHiddenAtTheRestartPromptAndOnExit(t *testing.T) {
 	s := f.open(42)
 	screen := s.press("wasdw" + "cr")
 	checkHas(t, screen, "Discard this game?")
-	checkLacks(t, screen, pressCAgain[english])
-	checkEqual(t, fmt.Sprint(s.quit().notices), fmt.Sprint([]phrase{msgSaved}))
+	checkLacks(t, screen, pressCAgain[english], "\nC ")
+	last := s.quit()
+	checkEqual(t, fmt.Sprint(last.notices), fmt.Sprint([]phrase{msgSaved}))
+	checkEqual(t, last.browseHelp, phrase{})
+}
+
+func TestOtherNoticesStayAtTheRestartPrompt(t *testing.T) {
+	f := newFolder(t)
+	checkHas(t, f.open(42).press("wasdw"+"cr"), "Discard this game?", "No other saved game")
+	f.put("bad.game", "damaged", -1)
+	checkHas(t, f.open(42).press("cr"), "Discard this game?", "Saved game 2 of 2", "Skipped bad.game")
+}
+
+func TestHelpForCAfterFiveMovesDisplacesNoOtherText(t *testing.T) {
+	for name, keys := range map[string]string{"in play": "wasdw", "game over": pinnedGames[0].moves} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			alone := f.open(7)
+			alone.press(keys)
+			withOtherGame := f.open(7) // the first game is this one's other game
+			withOtherGame.press(keys)
+			for _, s := range []style{{language: english}, {language: chinese}} {
+				for _, size := range []windowSize{{33, 16}, {73, 9}, {80, 24}} {
+					checkHas(t, shown(t, s, withOtherGame.screen, size), "C ")
+				}
+				for height := 12; height <= 24; height++ {
+					size := windowSize{33, height}
+					screen := shown(t, s, withOtherGame.screen, size)
+					checkHas(t, screen, strings.Split(shown(t, s, alone.screen, size), "\n")...)
+				}
+			}
+		})
+	}
 }
 
 func TestTwoPressesSwitchBackAndForthBetweenLongGames(t *testing.T) {
@@ -560,6 +623,7 @@ func TestTwoPressesOfCStayOnAGameThatIsNotSaved(t *testing.T) {
 	s := f.open(42)
 	unsaved := s.press("wasdw")
 	checkHas(t, unsaved, "Not saved: disk full")
+	checkLacks(t, unsaved, "\nC ")
 	checkEqual(t, s.press("cc"), unsaved)
 
 	checkHas(t, s.press("c"), "Not saved: disk full", pressCAgain[english])

@@ -34,15 +34,16 @@ const (
 
 // A view holds everything that one frame shows.
 type view struct {
-	game            *game
-	askingRestart   bool // the restart prompt is waiting for an answer
-	canUndoRestart  bool // the U key would bring back the game from before a restart
-	savingOn        bool
-	bestScore       int    // the highest merge points for this rule set; shown only if savingOn
-	browseHelp      phrase // the help line for the C key; empty to show none
-	saveErr         error  // why the game is not saved; nil if nothing went wrong
-	previousSaveErr error  // why the game from before a restart is not saved; nil if nothing went wrong
-	notices         []phrase
+	game             *game
+	askingRestart    bool // the restart prompt is waiting for an answer
+	canUndoRestart   bool // the U key would bring back the game from before a restart
+	savingOn         bool
+	bestScore        int    // the highest merge points for this rule set; shown only if savingOn
+	browseHelp       phrase // the help line for the C key; empty to show none
+	cNeedsTwoPresses bool   // the player has made so many moves that C must be pressed twice to switch games
+	saveErr          error  // why the game is not saved; nil if nothing went wrong
+	previousSaveErr  error  // why the game from before a restart is not saved; nil if nothing went wrong
+	notices          []phrase
 }
 
 // A style holds the choices about how frames look.
@@ -183,8 +184,8 @@ const (
 	minHeight = gridHeight + 3
 
 	// In a window of roomyHeight rows or more, the text always goes below the grid. The
-	// text then has at least nine rows, which is enough for all the text in the middle
-	// of a game, and for a notice.
+	// text then has at least nine rows, which is enough for ordinary play. With notices or
+	// hints it can need more, and some rows are then left out.
 	roomyHeight = gridHeight + 9
 
 	// gridAndGapWidth is how many columns to reserve for the grid and the gap, when the
@@ -327,6 +328,9 @@ func (r *renderer) plainFrame(v view) []byte {
 // plainNotices returns the notices and the help line for the C key. They do not fit
 // into the 14 lines of a plain frame, so the caller prints them separately.
 func (r *renderer) plainNotices(v view) []byte {
+	if v.cNeedsTwoPresses { // in plain mode the key then does nothing, so leave its help out
+		return r.plainText(r.notices(v))
+	}
 	return r.plainText(slices.Concat(r.notices(v), r.browseHelp(v)))
 }
 

@@ -29,6 +29,10 @@ type session struct {
 	otherGames  whereSaved // where there were saved games other than the current one, at the last check
 	notices     []phrase
 
+	// awaitingSecondC is true after the first of two presses of the C key, while the screen
+	// says "Press C again". A move, an undo or a change of game cancels that press.
+	awaitingSecondC bool
+
 	// lastMovedIn is the game in which the player last made or undid a move. That is the game
 	// that -continue will open, if it is unfinished. The field is nil before the first move,
 	// and after C has archived that game or another process has continued it.
@@ -53,10 +57,10 @@ func newSession(opts options) *session {
 	return s
 }
 
-// switchTo makes next the current game, and checks where other games are saved. The C key
-// uses browseTo instead, because the help for C in a loaded game does not depend on that check.
+// switchTo makes next the current game, and checks where other games are saved.
 func (s *session) switchTo(next openGame) {
 	s.openGame = next
+	s.awaitingSecondC = false
 	s.checkOtherGames()
 }
 
@@ -69,12 +73,24 @@ func (s *session) checkOtherGames() {
 	}
 }
 
+// view returns what the screen shows during play.
 func (s *session) view() view {
+	v := s.viewWithoutC()
+	v.browseHelp = s.browseHelp()
+	v.cNeedsTwoPresses = s.needsTwoPresses()
+	if s.awaitingSecondC {
+		v.notices = []phrase{msgPressCAgain}
+	}
+	return v
+}
+
+// viewWithoutC returns a view with no text that tells the player to press C. It is for the
+// restart prompt, where that key only cancels, and for the board that is printed on exit.
+func (s *session) viewWithoutC() view {
 	v := view{
 		game:            s.game,
 		canUndoRestart:  s.canUndoRestart(),
 		savingOn:        s.store != nil,
-		browseHelp:      s.browseHelp(),
 		saveErr:         s.saveErr,
 		previousSaveErr: s.previousSaveErr(),
 		notices:         s.notices,
@@ -87,13 +103,8 @@ func (s *session) view() view {
 
 // restartPrompt returns the view that asks the player to confirm a restart.
 func (s *session) restartPrompt() view {
-	v := s.view()
+	v := s.viewWithoutC()
 	v.askingRestart = true
-	// At this prompt the C key only cancels, so hide any text that says it switches games.
-	v.browseHelp = phrase{}
-	if s.awaitingSecondC() {
-		v.notices = nil
-	}
 	return v
 }
 
@@ -115,12 +126,13 @@ func (s *session) undo() {
 // afterChange saves the game after a move or an undo. It runs before the next frame is
 // drawn, so a move is saved before the player sees it.
 //
-// It also drops the notices, and the game that U could bring back after a restart. If
-// saving that game had failed, it tries once more before dropping it.
+// It also removes the notices, cancels a first press of C, and drops the game that U could
+// bring back after a restart. If saving that game had failed, it first tries once more.
 func (s *session) afterChange() {
 	s.retryPreviousSave()
 	s.previousGame = nil
 	s.lastMovedIn = s.game
+	s.awaitingSecondC = false
 	s.notices = s.save()
 }
 
@@ -141,8 +153,8 @@ func (s *session) save() (notices []phrase) {
 	return nil
 }
 
-// restart archives the current game and starts a new one. The new game has the same
-// rules, unless the -rules flag chose others.
+// restart archives the current game, if it belongs in a file, and starts a new one. The new
+// game has the same rules, unless the -rules flag chose others.
 func (s *session) restart() {
 	s.notices = nil
 	if s.shouldSave() {
@@ -265,7 +277,5 @@ func (s *session) quit() view {
 			s.notices = []phrase{msgSaved}
 		}
 	}
-	last := s.view()
-	last.browseHelp = phrase{}
-	return last
+	return s.viewWithoutC()
 }

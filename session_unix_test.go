@@ -79,9 +79,9 @@ func TestSixteenSavedGames(t *testing.T) {
 		c.send("c").expect(fmt.Sprintf("Moves: %d\n", n+10), fmt.Sprintf("Saved game %d of 16, ", n))
 	}
 	c.send("c").expect("Moves: 1\n", "The game you started from").send("asd").expect("Moves: 4\n", "Esc quit\nC continue")
-	screen := c.send("w").expect("Moves: 5\n").send("uucq").finish(0)
+	screen := c.send("w").expect("Moves: 5\n", "Esc quit\nC continue").send("uucq").finish(0)
 	checkHas(t, screen, "Moves: 3\n", "Seed: 42\n")
-	checkLacks(t, c.output.String()[strings.LastIndex(c.output.String(), "Moves: 5"):], "C continue")
+	checkLacks(t, screen, "C continue")
 }
 
 func TestCAfterFiveMovesWorksOnlyOnTheFullScreen(t *testing.T) {
@@ -94,6 +94,7 @@ func TestCAfterFiveMovesWorksOnlyOnTheFullScreen(t *testing.T) {
 	c.send("wasdw" + "ccc" + "q").finish(0)
 	checkEqual(t, strings.Count(c.output.String(), "┌"), 1+5) // the first frame, and one for each move
 	checkLacks(t, c.output.String(), pressCAgain[english], "Saved game")
+	checkEqual(t, strings.Count(c.output.String(), "C continue"), 1+4) // no help follows the fifth move
 }
 
 func TestIdleProcessDoesNotSaveAnOutdatedGame(t *testing.T) {

@@ -149,6 +149,13 @@ func TestOpeningAGameRestoresItsPoints(t *testing.T) {
 	checkHas(t, f.open(1).press(""), "(best 24)")
 }
 
+func TestTwoPressesOfCWriteANewBestScore(t *testing.T) {
+	f := newFolder(t)
+	f.put("a.game", saveHeader+"w", 1)
+	checkHas(t, f.open(42).press("wasdwwds"+"cc"), "Moves: 1\n", "(best 24)")
+	checkHas(t, f.open(1).press(""), "(best 24)")
+}
+
 func TestBestScoreFile(t *testing.T) {
 	fixture := readText(t, "testdata", "format1.best")
 	for _, text := range []string{

@@ -24,9 +24,10 @@ type textRow struct {
 type priority int
 
 const (
-	filler     priority = iota - 1 // the message row, when it is empty
+	filler     priority = iota - 2 // the message row, when it is empty
+	reminder                       // the help for C, once that key needs two presses
 	ordinary                       // the zero value, which most rows have
-	aboutSaves                     // the rows about saved games: notices such as "Saved game 1 of 2", and the help for C
+	aboutSaves                     // notices such as "Saved game 1 of 2", and the help for C while one press is enough
 	important                      // the statistics, "You win", and the help that says how to undo and quit
 	essential                      // always keeps its first line: the end of the game, the restart prompt, and a failed save
 )
@@ -165,12 +166,17 @@ func (v view) undoAndQuitHelp() phrase {
 	return helpAfterMove
 }
 
-// browseHelp returns the help for the C key, or no row if the view has none.
+// browseHelp returns the help for the C key, or no row if the view has none. Once C needs two
+// presses, the player has probably chosen this game, so the help gives way to all other text.
 func (s style) browseHelp(v view) []textRow {
 	if v.browseHelp == (phrase{}) {
 		return nil
 	}
-	return []textRow{s.row(v.browseHelp).withPriority(aboutSaves)}
+	row := s.row(v.browseHelp).withPriority(aboutSaves)
+	if v.cNeedsTwoPresses {
+		row.priority = reminder
+	}
+	return []textRow{row}
 }
 
 // ruleSetName returns the name of the game's rule set, or no row if that is the default.

@@ -45,6 +45,8 @@ func TestOrderOfLeavingOut(t *testing.T) {
 	notSaved.browseHelp = helpContinue
 	asking := exampleView()
 	asking.askingRestart = true
+	afterFiveMoves := viewAfterMoves(webRules, board{{64}})
+	afterFiveMoves.browseHelp, afterFiveMoves.cNeedsTwoPresses = helpContinue, true
 	for name, c := range map[string]struct {
 		view  view
 		lines string
@@ -69,6 +71,16 @@ func TestOrderOfLeavingOut(t *testing.T) {
 			17 Rules: web
 			18 Merge equal tiles to make 2048
 			19 Score is the largest tile`},
+		"after five moves": {afterFiveMoves, `
+			12 Score: 64
+			12 Moves: 900
+			12 Empty cells: 15
+			18
+			14 Merge points: 0
+			15 Arrows move
+			13 U undo   R restart   Esc quit
+			17 C continue a saved game
+			16 Rules: web`},
 		"won": {viewAfterMoves(originalRules, board{{2048}}), `
 			12 Score: 2048
 			12 Moves: 900
