@@ -172,7 +172,7 @@ func TestEachLaterCOpensOneGame(t *testing.T) {
 	}
 	checkMissing(t, filepath.Join(f.path, "best"))
 	s.quit()
-	checkEqual(t, readText(t, f.path, "best"), "\noriginal 5120")
+	checkEqual(t, readText(t, f.path, "best"), "\noriginal 5120\n")
 }
 
 func TestContinueFlag(t *testing.T) {

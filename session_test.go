@@ -297,7 +297,7 @@ func TestEndedGameMovesToOldAndBack(t *testing.T) {
 			s.press(log)
 			f.checkSavedMoves()
 			f.old().checkSavedMoves(log)
-			checkEqual(t, readText(t, f.path, "best"), fmt.Sprintf("\n%s %d", g.rules.name, g.points))
+			checkEqual(t, readText(t, f.path, "best"), fmt.Sprintf("\n%s %d\n", g.rules.name, g.points))
 			s.press("u")
 			f.checkSavedMoves(log + "u")
 			f.old().checkSavedMoves()

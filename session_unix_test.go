@@ -130,7 +130,7 @@ func TestSuspendWritesANewBestScore(t *testing.T) {
 
 			game.resize(windowSize{80, 24})
 			game.send("\n").expect("Moves: 8\n", c.screen).send("nq").finish(0) // N cancels the restart prompt, if it is showing
-			checkEqual(t, readText(t, f.path, "best"), "\noriginal 24")         // quitting did not add the line again
+			checkEqual(t, readText(t, f.path, "best"), "\noriginal 24\n")       // quitting did not add the line again
 		})
 	}
 }
@@ -151,7 +151,7 @@ func TestFilesReplacedDuringPlay(t *testing.T) {
 	c.send(moves[20:21]).expect("Moves: 21\n")
 	f.checkSavedMoves(moves[:21])
 	c.send(moves[21:] + "q").finish(0)
-	checkEqual(t, readText(t, f.path, "best"), "web 8\n\noriginal 2880") // the game added one line, although it beat the best score many times
+	checkEqual(t, readText(t, f.path, "best"), "web 8\n\noriginal 2880\n") // the game added one line, although it beat the best score many times
 }
 
 func TestUnusableBestScoreFileDoesNotStopPlay(t *testing.T) {

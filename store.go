@@ -230,9 +230,9 @@ func (s *store) appendBestScore(rules *ruleSet, points int) {
 		return
 	}
 	defer file.Close()
-	// Start with a line break, in case a full disk left the previous line
-	// unfinished.
-	fmt.Fprintf(file, "\n%s %d", rules.name, points)
+	// Start with a line break, because the file may not end with one, for example if a full
+	// disk cut off its last line. End with one too, so that "echo >>" adds a separate line.
+	fmt.Fprintf(file, "\n%s %d\n", rules.name, points)
 }
 
 func (s *store) bestScore(g *game) int { return max(s.bestScores[g.rules], g.highestPoints) }

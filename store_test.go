@@ -190,6 +190,20 @@ func TestBestScoreFile(t *testing.T) {
 	}
 }
 
+func TestLineAddedWithEchoStandsAlone(t *testing.T) {
+	for _, before := range []string{"", "combo 8", "combo 8\n", "combo 8\nweb", "combo 8 # note"} {
+		t.Run(fmt.Sprintf("%q", before), func(t *testing.T) {
+			f := newFolder(t)
+			f.put("best", before, 1)
+			f.open(7).press(pinnedGames[0].moves)
+			f.put("best", readText(t, f.path, "best")+"web 5120\n", 0) // as "echo web 5120 >> best" does
+			checkEqual(t, readText(t, f.path, "best"), before+"\noriginal 2880\nweb 5120\n")
+			checkHas(t, f.open(1).press(""), "(best 2880)")
+			checkHas(t, f.openWith(options{rules: webRules}).press(""), "(best 5120)")
+		})
+	}
+}
+
 func TestLargestBestScoreFileIsReadInLittleMemory(t *testing.T) {
 	const fileSize, lastLine = 10 << 20, "\nweb 96"
 	for name, filler := range map[string]string{
