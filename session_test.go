@@ -475,6 +475,7 @@ func TestSavingFailsAndRecovers(t *testing.T) {
 
 func TestNoHomeFolder(t *testing.T) {
 	s := newPlayer(options{rules: originalRules, seed: 42, save: true, saveDir: ""})
+	checkLacks(t, s.press(""), "Skipped")
 	checkHas(t, s.press("c"), "No saved game")
 	checkHas(t, s.press("was"), "Moves: 3\n", "Not saved: no home folder")
 	checkHas(t, s.press("ry"), "Moves: 0\n", "The previous game was not saved: no home folder")

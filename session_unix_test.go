@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -174,6 +175,23 @@ func TestUnusableBestScoreFileDoesNotStopPlay(t *testing.T) {
 			checkLacks(t, c.output.String(), "Not saved")
 		})
 	}
+}
+
+func TestBestScoreFileWithoutPermissionGetsANotice(t *testing.T) {
+	f := newFolder(t)
+	f.put("best", "original 5120\n", 1)
+	f.must(os.Chmod(filepath.Join(f.path, "best"), 0))
+	if os.Geteuid() == 0 { // root may read any file, so act as another user
+		const nobody = 65534
+		for _, dir := range []string{".", "..", "../.."} { // let that user reach the file
+			f.must(os.Chmod(filepath.Join(f.path, dir), 0o755))
+		}
+		if err := syscall.Seteuid(nobody); err != nil {
+			t.Skipf("cannot act as another user: %v", err)
+		}
+		defer syscall.Seteuid(0)
+	}
+	checkHas(t, f.open(1).press(""), "(best 0)", "\nSkipped best: permission denied\n")
 }
 
 func TestFailingWritesKeepTheEarlierSave(t *testing.T) {

@@ -10,7 +10,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
+	"unicode"
+	"unicode/utf8"
 )
 
 const (
@@ -26,15 +29,18 @@ type store struct {
 	bestScores  map[*ruleSet]int
 }
 
-// openStore returns the store in dir, with its best scores read. It does not create
-// the folder, because a player who never makes a move should get no files.
-func openStore(dir string) *store {
-	s := &store{dir: dir, bestScores: map[*ruleSet]int{}}
+// openStore returns the store in dir, with its best scores read. It also returns a notice if
+// a best score could not be read. It does not create the folder, because a player who never
+// makes a move should get no files.
+func openStore(dir string) (s *store, notices []phrase) {
+	s = &store{dir: dir, bestScores: map[*ruleSet]int{}}
 	if dir != "" {
 		s.oldDir = filepath.Join(dir, oldFolder)
 	}
-	s.refreshBestScores()
-	return s
+	if _, err := s.refreshBestScores(); err != nil {
+		notices = []phrase{msgSkipped.with(bestFileName, causeOf(err))}
+	}
+	return s, notices
 }
 
 // A listedGame is a saved game that was found in a folder but has not been read.
@@ -152,7 +158,7 @@ func (s *store) continuedElsewhere(g *game, f *gameFile) bool {
 
 // refreshBestScores reads the file of best scores, and raises s.bestScores wherever the file
 // has a higher score. Another go2048 process may have written one since the last read.
-// The result, stored, holds only the scores that are in the file.
+// It returns the results of readBestScores.
 func (s *store) refreshBestScores() (stored map[*ruleSet]int, err error) {
 	stored, err = s.readBestScores()
 	for rules, points := range stored {
@@ -161,29 +167,57 @@ func (s *store) refreshBestScores() (stored map[*ruleSet]int, err error) {
 	return stored, err
 }
 
-// readBestScores reads the file of best scores, which has lines such as "web 5120".
-// If a rule set has several lines, the highest number counts.
-//
-// It looks at words, not lines. A number counts if the word before it names a rule set, and
-// all other words are ignored. So if a full disk cut off a line before its number, the
-// lines after it still count.
+// readBestScores returns the scores in the file of best scores. A missing file counts as an
+// empty one. If the file cannot be read, or there is no home folder to keep it in, scores is
+// nil. If the file has a bad word, both scores and err are set: see parseBestScores.
 func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
-	scores = map[*ruleSet]int{}
 	if s.dir == "" {
-		return scores, errNoHome
+		return nil, nil
 	}
 	text, _, err := readFile(filepath.Join(s.dir, bestFileName))
+	missing := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) // ENOTDIR: the save folder is not a folder
+	if err != nil && !missing {
+		return nil, err
+	}
+	return parseBestScores(text)
+}
+
+// parseBestScores returns the scores in text, which has lines such as "web 5120". If a rule
+// set has several lines, the highest number counts.
+//
+// It looks at words, not lines. A number counts if the word before it names a rule set. So
+// if a full disk cut off a line before its number, the lines after it still count.
+//
+// People edit the file, and may write a score in a way that does not count, such as "5,120".
+// So a word is bad if it has a digit and does not count, or if it is not UTF-8. The error
+// describes the first bad word, and the other scores are returned with it.
+func parseBestScores(text string) (scores map[*ruleSet]int, err error) {
+	scores = map[*ruleSet]int{}
 	var previous *ruleSet // the rule set that the previous word names; nil if it names none
-	// People edit the file, so it may have comments, and any white space between words.
 	for word, rest := cutWord(text); word != ""; word, rest = cutWord(rest) {
-		if previous != nil {
-			if points, err := strconv.Atoi(word); err == nil {
-				scores[previous] = max(scores[previous], points)
-			}
+		points, isScore := 0, false
+		if previous != nil { // parse no other word, because each failure allocates memory
+			points, isScore = parsePoints(word)
+		}
+		switch {
+		case isScore:
+			scores[previous] = max(scores[previous], points)
+		case err != nil: // an earlier word was bad, and only the first is reported
+		case !utf8.ValidString(word):
+			err = errNotUTF8
+		case strings.ContainsFunc(word, unicode.IsDigit):
+			err = errBadScore.with(word)
 		}
 		previous = rulesNamed(word)
 	}
 	return scores, err
+}
+
+// parsePoints returns the number in word, and reports whether it is a whole number that is
+// not negative.
+func parsePoints(word string) (points int, ok bool) {
+	points, err := strconv.Atoi(word)
+	return points, err == nil && points >= 0
 }
 
 // cutWord returns the first word of text, or "" if there is none, and the text after that
@@ -213,8 +247,8 @@ func cutWord(text string) (word, rest string) {
 // that game is next opened.
 func (s *store) saveBestScores(g *game) {
 	s.bestScores[g.rules] = s.bestScore(g)
-	stored, err := s.refreshBestScores()
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	stored, _ := s.refreshBestScores()
+	if stored == nil { // the file cannot be read, so a line added to it would not count
 		return
 	}
 	for _, rules := range ruleSets {

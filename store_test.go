@@ -54,6 +54,7 @@ func TestSuffixMatchesInEitherLetterCase(t *testing.T) {
 func TestUnreadableFolderIsReported(t *testing.T) {
 	f := newFolder(t)
 	f.must(os.WriteFile(f.path, nil, 0o600))
+	checkLacks(t, f.open(1).press(""), "Skipped best") // there is no such file
 	checkHas(t, f.open(1).press("c"), "Skipped go2048: not a folder", "No saved game")
 	checkHas(t, f.openWith(options{rules: webRules, continueLatest: true}).press(""), "Skipped go2048: not a folder")
 }
@@ -79,7 +80,7 @@ func TestFilesVanishWhileTheFolderIsListed(t *testing.T) {
 		if !slices.ContainsFunc(games, func(g listedGame) bool { return filepath.Base(g.path) == "stays.game" }) {
 			t.Errorf("stays.game is not among the %d games listed", len(games))
 		}
-		if openStore(f.path).whereAreGamesBesides("") != savedInMain {
+		if s, _ := openStore(f.path); s.whereAreGamesBesides("") != savedInMain {
 			t.Error("the store found no game")
 		}
 	}
@@ -190,6 +191,103 @@ func TestBestScoreFile(t *testing.T) {
 	}
 }
 
+// checkNoticeAboutBest checks that the program starts with exactly one notice about the file
+// "best", in both languages and with or without -continue. The notice must give cause, and
+// must go at the first move.
+func (f folder) checkNoticeAboutBest(cause phrase) {
+	f.t.Helper()
+	f.put("a.game", saveHeader+"was", 1)
+	for _, continueLatest := range []bool{true, false} {
+		s := f.openWith(options{seed: 42, continueLatest: continueLatest})
+		screen := s.press("")
+		checkHas(f.t, screen, "\nSkipped best: "+cause[english]+"\n")
+		checkHas(f.t, s.screenIn(style{language: chinese}), "\n已跳过 best："+cause[chinese]+"\n")
+		checkEqual(f.t, strings.Count(screen, "Skipped"), 1)
+		checkHasIf(f.t, continueLatest, screen, "\nSaved game 1 of 1")
+		checkLacks(f.t, s.press("d"), "Skipped")
+		checkLacks(f.t, s.press("ry"), "Skipped") // a restart reads the file again
+	}
+}
+
+func TestBadScoreGetsANotice(t *testing.T) {
+	for line, quoted := range map[string]string{
+		"original 5,120":                        `"5,120"`,
+		"original=5120":                         `"original=5120"`,
+		"original: 5120":                        `"5120"`,
+		"orignal 5120":                          `"5120"`,
+		"original 28web 100":                    `"28web"`,
+		"original -5120":                        `"-5120"`,
+		"original ５１２０":                         `"５１２０"`, // the digits of a Chinese input method
+		"original 0 5120":                       `"5120"`,
+		"original 1,000 \xff 2,000":             `"1,000"`,
+		"original 5\x1b[2J\u009b":               `"5\x1b[2J\u009b"`,
+		"original " + strings.Repeat("9", 1000): `"` + strings.Repeat("9", 24) + `"`,
+	} {
+		t.Run(fmt.Sprintf("%.30q", line), func(t *testing.T) {
+			f, text := newFolder(t), "combo 8\n"+line+"\nweb 96\n"
+			f.put("best", text, 1)
+			checkHas(t, f.open(1).press(""), "(best 0)")
+			checkHas(t, f.openWith(options{rules: comboRules}).press(""), "(best 8)")
+			checkHas(t, f.openWith(options{rules: webRules}).press(""), "(best 96)")
+			f.open(7).press(pinnedGames[0].moves)
+			checkEqual(t, readText(t, f.path, "best"), text+"\noriginal 2880\n") // a new best score is still added
+			f.checkNoticeAboutBest(phrase{"bad score " + quoted, "得分 " + quoted + " 无效"})
+		})
+	}
+}
+
+func TestBestScoreFileThatIsNotUTF8GetsANotice(t *testing.T) {
+	withNULs := func(ascii string) string { return strings.Join(strings.Split(ascii, ""), "\x00") }
+	for name, text := range map[string]string{
+		"UTF-16, as Windows PowerShell 5 writes it": "\xff\xfe" + withNULs("original 5120\r\n") + "\x00",
+		"UTF-16 that starts with a comment":         "\xff\xfe" + withNULs("# mine\r\nweb 96") + "\x00",
+		"UTF-16, high byte first":                   "\xfe\xff\x00" + withNULs("original 5120\n"),
+		"a no-break space in Latin-1":               "original\xa05120\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("best", text, 1)
+			f.checkNoticeAboutBest(phrase{"not UTF-8", "不是 UTF-8 编码"})
+		})
+	}
+}
+
+// session_unix_test.go has the case of a file that the user has no permission to read.
+func TestUnreadableBestScoreFileGetsANotice(t *testing.T) {
+	tooLarge := newFolder(t)
+	tooLarge.put("best", strings.Repeat(" ", 10<<20+1), 1)
+	tooLarge.checkNoticeAboutBest(phrase{"over 10 MiB", "超过 10 MiB"})
+	checkEqual(t, len(readText(t, tooLarge.path, "best")), 10<<20+1)
+
+	notAFile := newFolder(t)
+	notAFile.must(os.MkdirAll(filepath.Join(notAFile.path, "best"), 0o700))
+	notAFile.checkNoticeAboutBest(phrase{"not a regular file", "不是普通文件"})
+}
+
+func TestHarmlessTextInTheBestScoreFileGetsNoNotice(t *testing.T) {
+	checkLacks(t, newFolder(t).open(1).press(""), "Skipped") // there is no file
+	for name, c := range map[string]struct{ text, best string }{
+		"nothing":              {"", "0"},
+		"an earlier release":   {readText(t, "testdata", "format1.best"), "5120"},
+		"a byte-order mark":    {"\uFEFForiginal 5120\n", "5120"},
+		"CRLF":                 {"web 96\r\noriginal 5120\r\n", "5120"},
+		"a title":              {"My scores\noriginal 5120\n", "5120"},
+		"a comment":            {"# 2048 最高分\noriginal 5120 # 5,120\n", "5120"},
+		"a comment in GBK":     {"# \xd7\xee\xb8\xdf 2048\noriginal 5120\n", "5120"},
+		"a comment in Latin-1": {"original 5120 # \xe9t\xe9 2026\n", "5120"},
+		"lines cut off":        {"web\noriginal 5120\norig", "5120"},
+		"trailing NULs":        {"original 5120\x00\x00\x00", "5120"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("best", c.text, 1)
+			screen := f.open(1).press("")
+			checkHas(t, screen, "(best "+c.best+")")
+			checkLacks(t, screen, "Skipped")
+		})
+	}
+}
+
 func TestLineAddedWithEchoStandsAlone(t *testing.T) {
 	for _, before := range []string{"", "combo 8", "combo 8\n", "combo 8\nweb", "combo 8 # note"} {
 		t.Run(fmt.Sprintf("%q", before), func(t *testing.T) {
@@ -210,6 +308,8 @@ func TestLargestBestScoreFileIsReadInLittleMemory(t *testing.T) {
 		"short lines":          "web 8\n",
 		"names with no number": "web ",
 		"one word":             "x",
+		"one long number":      "5",
+		"bad scores":           "5,120 ",
 		"comments":             "web 8 # 5120\n",
 		"not UTF-8":            "\xff",
 	} {
@@ -218,8 +318,9 @@ func TestLargestBestScoreFileIsReadInLittleMemory(t *testing.T) {
 			f.put("best", strings.Repeat(filler, (fileSize-len(lastLine))/len(filler))+lastLine, 1)
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
-			checkEqual(t, openStore(f.path).bestScores[webRules], 96)
+			s, _ := openStore(f.path)
 			runtime.ReadMemStats(&after)
+			checkEqual(t, s.bestScores[webRules], 96)
 			if name == "names with no number" {
 				return // Atoi allocates an error for each name. They are freed at once, but TotalAlloc counts them.
 			}

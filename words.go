@@ -88,7 +88,8 @@ var (
 	hintWinEndsGame = phrase{"These rules end the game at 2048", "此规则下，合成 2048 后游戏结束"}
 )
 
-// These phrases say why a game could not be saved or loaded.
+// These phrases say why a game could not be saved or loaded, or why a best score could not
+// be read.
 var (
 	errNoHome      = phrase{"no home folder", "没有主目录"}
 	errNotAFolder  = phrase{"not a folder", "不是文件夹"}
@@ -99,6 +100,8 @@ var (
 	errBadHeader   = phrase{"header damaged or cut off", "文件头损坏或不完整"}
 	errBadValue    = phrase{"bad %s %.24q", "%s 的值 %.24q 无效"}
 	errBadMove     = phrase{"move %d, %q, cannot be played", "第 %d 步 %q 无法执行"}
+	errNotUTF8     = phrase{"not UTF-8", "不是 UTF-8 编码"}
+	errBadScore    = phrase{"bad score %.24q", "得分 %.24q 无效"}
 )
 
 // causeOf returns the innermost error of err as a phrase. That leaves out the file
