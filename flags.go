@@ -24,8 +24,9 @@ const flagHelp = `Flags:
   -save=false                do not read or write saved games or best scores
   -lang en|zh                English or Chinese (default: from your locale)
   -color auto|always|never   when to colour the tiles (default auto); with
-                             auto, setting NO_COLOR turns colour off but keeps
-                             bold, underline and reverse video
+                             auto, setting NO_COLOR turns colour off, but on
+                             most terminals keeps bold, underline and reverse
+                             video
   -ascii                     draw the grid with the characters + - |
   -version                   print the version
   -h                         print this help
@@ -42,6 +43,8 @@ Keys (upper or lower case):
   R                          restart; during a game, press Y to confirm
   C                          show the next saved game; press it twice if you
                              have made five moves since the game was opened
+                             (two presses work only on the full screen, so not
+                             with TERM=dumb or when the output is redirected)
   Esc, Q                     quit (also Ctrl-C, Ctrl-D and Ctrl-\)
   Ctrl-Z                     suspend the game (not on Windows)
   Ctrl-L                     redraw the screen

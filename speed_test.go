@@ -62,8 +62,8 @@ func BenchmarkStartUp(b *testing.B) {
 	times.report(b, "none")
 }
 
-// BenchmarkC times the first and the second press of the C key. Only the first has to list
-// the saved games.
+// BenchmarkC times two kinds of press of the C key: the one that lists the saved games, and
+// the next one, which goes on through that list.
 func BenchmarkC(b *testing.B) {
 	folders := map[string]folder{"2000": fullFolder(b, 2000), "20000": fullFolder(b, 20_000)}
 	times := timings{}
@@ -71,8 +71,8 @@ func BenchmarkC(b *testing.B) {
 		for size, f := range folders {
 			for name, build := range programsToTime() {
 				c := startGame(b, f.env(), build)
-				times.measure(name+"-first-of-"+size, func() { c.exchange("c", eraseScreen) })
-				times.measure(name+"-second-of-"+size, func() { c.exchange("c", eraseScreen) })
+				times.measure(name+"-lists-"+size, func() { c.exchange("c", eraseScreen) })
+				times.measure(name+"-next-of-"+size, func() { c.exchange("c", eraseScreen) })
 				c.close()
 			}
 		}
