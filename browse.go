@@ -21,8 +21,9 @@ const onePressLimit = 5
 // that C must be pressed twice to leave it.
 func (g openGame) needsTwoPresses() bool { return g.movesMade >= onePressLimit }
 
-// isBrowsing reports whether the C key would go on through the list that the game was
-// loaded from. If not, C makes a new list.
+// isBrowsing reports whether the player is still stepping through the saved games: the game
+// was loaded from a file, and has had fewer than onePressLimit moves since. The C key then
+// shows the next game in g.browser. Otherwise it starts with a new browser.
 func (g openGame) isBrowsing() bool { return g.wasLoaded && !g.needsTwoPresses() }
 
 // canBrowse reports whether the C key does anything at the moment. It does nothing if saving
@@ -32,8 +33,8 @@ func (s *session) canBrowse(fullScreen bool) bool {
 	return s.store != nil && (fullScreen || !s.needsTwoPresses())
 }
 
-// browseHelp returns the help line for the C key. It returns an empty phrase if that key
-// must first retry a failed save, or has no other game to show, as when saving is off.
+// browseHelp returns the help line for the C key. It returns an empty phrase while saving
+// fails, and when there is no other game to show.
 func (s *session) browseHelp() phrase {
 	switch {
 	case s.saveFailed():
@@ -58,7 +59,7 @@ func (s *session) showNextGame() {
 	}
 	s.awaitingSecondC = false
 	s.retryPreviousSave()
-	s.closeGame()
+	s.closeGame() // its notice is not needed, because the next game replaces all notices
 	if s.saveFailed() {
 		return // stay on this game, because switching would lose the unsaved moves
 	}
@@ -88,7 +89,7 @@ func (s *session) handleFirstC() {
 // there is none. It handles the C key in two cases:
 //
 //   - The current game is a new game with fewer than onePressLimit moves. If it has a file and
-//     there is a game to switch to, the new game is archived: see archiveStart.
+//     there is a game to switch to, the new game is archived: see archiveStartGame.
 //   - The player has pressed C twice, after onePressLimit moves or more. The current game may
 //     be new or loaded, and it is not archived.
 func (s *session) startBrowsing() {
@@ -96,7 +97,7 @@ func (s *session) startBrowsing() {
 	first := b.next(len(b.games))
 	found := !b.isStart(first)
 	if found && !s.needsTwoPresses() {
-		s.archiveStart(b)
+		s.archiveStartGame(b)
 	}
 	fallbackLabel := msgNoSave
 	if s.shouldSave() { // the current game is a saved game too
@@ -108,16 +109,18 @@ func (s *session) startBrowsing() {
 	}
 }
 
-// archiveStart archives b.start, the barely started game that the player is leaving with
+// archiveStartGame archives b.start, the barely started game that the player is leaving with
 // the C key. Its few moves were probably made by habit. If it stayed among the unfinished
 // games, -continue would open it instead of the game that the player cares about.
-func (s *session) archiveStart(b *browser) {
+func (s *session) archiveStartGame(b *browser) {
 	if !b.start.file.unchanged() {
 		return // the game has no file yet, or its file was removed or changed by another process
 	}
 	notices := b.start.archive(s.store)
 	b.problems = append(b.problems, notices...)
-	s.lastMovedIn = nil // otherwise, after a return to this game, closeGame would move it out of "old"
+	// The player may return to this game and leave it again without a move. closeGame must
+	// not save it then, because saving would take it out of "old".
+	s.lastPlayedGame = nil
 }
 
 // browseFurther handles the C key in a loaded game that does not need two presses. It
@@ -126,7 +129,7 @@ func (s *session) archiveStart(b *browser) {
 func (s *session) browseFurther() {
 	b := s.browser
 	fallbackLabel := msgStartedFrom
-	if !b.start.wasLoaded && b.start.game.moves == 0 {
+	if !b.start.wasLoaded && b.start.game.moves == 0 { // on the screen, "New game" means a starting board
 		fallbackLabel = msgNewGame
 	}
 	s.browseTo(b, b.next(len(b.games)), fallbackLabel)
@@ -215,7 +218,7 @@ func (b *browser) isStart(g openGame) bool { return g.game == b.start.game }
 
 // noteSkipped adds a notice that path could not be read, unless err is nil. A missing
 // folder or file is normal, and gets no notice. A folder does not exist until a game is saved
-// in it. A file goes when another go2048 process continues its game: see gameFile.
+// in it. A file is removed when another go2048 process continues its game: see gameFile.
 func (b *browser) noteSkipped(path string, err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		b.problems = append(b.problems, msgSkipped.with(filepath.Base(path), causeOf(err)))

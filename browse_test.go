@@ -123,11 +123,12 @@ func TestOnlyABoardWithNoMovesIsCalledNew(t *testing.T) {
 }
 
 func TestLabelOfAGameThatWasUndoneToItsFirstBoard(t *testing.T) {
-	const fiveMoves, fiveUndos = "asdww", "uuuuu"
+	const fiveMoves, sixUndos = "asdww", "uuuuuu" // each game has one more move before those five
+	// The last keys of each case leave the game, and then press C until it is back.
 	for name, c := range map[string]struct{ keys, want string }{
 		"a new game, left with one press":   {"wu" + "ccc", "New game"},
-		"a new game, left with two presses": {"w" + fiveMoves + fiveUndos + "u" + "cc" + "cc", "New game"},
-		"a loaded game":                     {"c" + fiveMoves + fiveUndos + "u" + "cc" + "c", "The game you started from"},
+		"a new game, left with two presses": {"w" + fiveMoves + sixUndos + "cc" + "cc", "New game"},
+		"a loaded game":                     {"c" + fiveMoves + sixUndos + "cc" + "c", "The game you started from"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFolder(t)
@@ -285,7 +286,7 @@ func TestHelpForCSaysWhereTheOtherGamesAre(t *testing.T) {
 	two := map[string]string{"a.game": sevenMoveSave, "b.game": sevenMoveSave}
 	twoEnded := map[string]string{"old/a.game": endedSave, "old/b.game": endedSave}
 	offerNext := phrase{"C next game", "C 下一个存档"}
-	fourMoves, fiveMoves := strings.Repeat("su", 4), strings.Repeat("su", 5)
+	fourMoves, fiveMoves := strings.Repeat("su", 4), strings.Repeat("su", 5) // each move is undone, so that the next is sure to work
 	moves := pinnedGames[0].moves
 	almostEnded := map[string]string{"a.game": endedSave[:len(endedSave)-1]}
 	for name, c := range map[string]struct {
@@ -308,18 +309,18 @@ func TestHelpForCSaysWhereTheOtherGamesAre(t *testing.T) {
 		"undo makes the ended game unfinished":     {ended, "cuc", offerContinue},
 		"a move ends the only unfinished game":     {almostEnded, "c" + moves[len(moves)-1:] + "c", offerOld},
 
-		"five moves":                               {unfinished, "wasdw", offerContinue},
-		"five moves, with an ended game":           {ended, "wasdw", offerOld},
-		"game over":                                {unfinished, moves, offerContinue},
-		"game over, with an ended game":            {ended, moves, offerOld},
-		"four moves in a loaded game":              {two, "c" + fourMoves, offerNext},
-		"five moves in a loaded game":              {two, "c" + fiveMoves, offerContinue},
-		"five moves in the only unfinished game":   {both, "c" + fiveMoves, offerOld},
-		"five moves in a game that was old":        {twoEnded, "cu" + strings.Repeat(moves[len(moves)-1:]+"u", 5), offerOld},
-		"five moves after C archived a game":       {unfinished, "wac" + fiveMoves, offerOld},
-		"five moves after two presses":             {unfinished, "wasdw" + "cc" + fiveMoves, offerContinue},
-		"back in a loaded game with five moves":    {two, "c" + fiveMoves + "cc" + "c", offerContinue},
-		"back, after an old game was played again": {both, "c" + fiveMoves + "cc" + "u" + "c", offerContinue},
+		"five moves":                             {unfinished, "wasdw", offerContinue},
+		"five moves, with an ended game":         {ended, "wasdw", offerOld},
+		"game over":                              {unfinished, moves, offerContinue},
+		"game over, with an ended game":          {ended, moves, offerOld},
+		"four moves in a loaded game":            {two, "c" + fourMoves, offerNext},
+		"five moves in a loaded game":            {two, "c" + fiveMoves, offerContinue},
+		"five moves in the only unfinished game": {both, "c" + fiveMoves, offerOld},
+		"five moves in a game loaded from old":   {twoEnded, "cu" + strings.Repeat(moves[len(moves)-1:]+"u", 5), offerOld},
+		"five moves after C archived a game":     {unfinished, "wac" + fiveMoves, offerOld},
+		"five moves after two presses":           {unfinished, "wasdw" + "cc" + fiveMoves, offerContinue},
+		"back in a loaded game with five moves":  {two, "c" + fiveMoves + "cc" + "c", offerContinue},
+		"an undo in an old game, then C returns": {both, "c" + fiveMoves + "cc" + "u" + "c", offerContinue},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFolder(t)
@@ -413,7 +414,7 @@ func TestCStaysWhileThePreviousGameIsNotSaved(t *testing.T) {
 	f.old().checkSavedMoves()
 }
 
-func TestOnePressOfCWorksForFiveMoves(t *testing.T) {
+func TestOnePressOfCWorksUntilTheFifthMove(t *testing.T) {
 	for keys, switches := range map[string]bool{
 		"wasd":          true,
 		"ssssss" + "wa": true, // Down moves no tile on this starting board
@@ -428,6 +429,7 @@ func TestOnePressOfCWorksForFiveMoves(t *testing.T) {
 			f.put("a.game", sevenMoveSave, 1)
 			s := f.open(7)
 			checkHas(t, s.press(keys), "C continue")
+			// Plain mode prints the help only while one press switches games.
 			checkHasIf(t, switches, string(new(renderer).plainNotices(s.screen)), "C continue")
 			screen := s.press("c")
 			checkHasIf(t, switches, screen, "Saved game 1 of 1")
@@ -511,13 +513,21 @@ func TestOtherNoticesStayAtTheRestartPrompt(t *testing.T) {
 	checkHas(t, f.open(42).press("cr"), "Discard this game?", "Saved game 2 of 2", "Skipped bad.game")
 }
 
+func TestFirstPressOfCRemovesEarlierNotices(t *testing.T) {
+	f := newFolder(t)
+	s := f.open(42)
+	checkHas(t, s.press("wasdw"+"c"), "No other saved game")
+	f.put("a.game", sevenMoveSave, 1)
+	checkLacks(t, s.press("c")+s.press("r"), "No other saved game")
+}
+
 func TestHelpForCAfterFiveMovesDisplacesNoOtherText(t *testing.T) {
 	for name, keys := range map[string]string{"in play": "wasdw", "game over": pinnedGames[0].moves} {
 		t.Run(name, func(t *testing.T) {
 			f := newFolder(t)
 			alone := f.open(7)
 			alone.press(keys)
-			withOtherGame := f.open(7) // the first game is this one's other game
+			withOtherGame := f.open(7) // this session finds the game that the first one saved
 			withOtherGame.press(keys)
 			for _, s := range []style{{language: english}, {language: chinese}} {
 				for _, size := range []windowSize{{33, 16}, {73, 9}, {80, 24}} {
@@ -571,7 +581,7 @@ func TestSwitchingGamesKeepsNoEarlierGameInMemory(t *testing.T) {
 			for range 20 {
 				checkHas(t, s.press(keys), "Moves: 3\n", "C next game")
 				inMemory.Add(1)
-				runtime.SetFinalizer(s.game, func(*game) { inMemory.Add(-1) }) // this panics if the game was not loaded afresh
+				runtime.SetFinalizer(s.game, func(*game) { inMemory.Add(-1) }) // each round loads a game again, so no game gets two finalizers
 			}
 			waitFor(t, "the earlier games to be freed", func() bool {
 				runtime.GC()

@@ -42,9 +42,9 @@ Keys (upper or lower case):
   U                          undo a move, or a restart that you just made
   R                          restart; during a game, press Y to confirm
   C                          show the next saved game; press it twice if you
-                             have made five moves since the game was opened
-                             (two presses work only on the full screen, so not
-                             with TERM=dumb or when the output is redirected)
+                             have made five moves since starting or opening the
+                             current game (two presses work only in full-screen
+                             mode, not with TERM=dumb or redirected output)
   Esc, Q                     quit (also Ctrl-C, Ctrl-D and Ctrl-\)
   Ctrl-Z                     suspend the game (not on Windows)
   Ctrl-L                     redraw the screen

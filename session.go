@@ -14,8 +14,8 @@ type openGame struct {
 	movesMade int   // moves made since the game was started or loaded, including undone ones
 	saveErr   error // why the last save failed; nil if it did not fail
 
-	// browser is the list of saved games that this game was loaded from. It is nil for a new
-	// game, and for a game that browsing started from: see newBrowser.
+	// browser is the list of saved games that this game was loaded from (browse.go). It is nil
+	// for a new game. It is also nil once the player has left the game with two presses of C.
 	browser *browser
 }
 
@@ -26,17 +26,18 @@ type session struct {
 	interactive bool       // stdin is a terminal
 	rulesFlag   *ruleSet   // the rules that the -rules flag chose for new games; nil if it was not given
 	store       *store     // nil if saving is off
-	otherGames  whereSaved // where there were saved games other than the current one, at the last check
+	otherGames  whereSaved // which folder has other saved games; checkOtherGames updates it
 	notices     []phrase
 
 	// awaitingSecondC is true after the first of two presses of the C key, while the screen
 	// says "Press C again". A move, an undo or a change of game cancels that press.
 	awaitingSecondC bool
 
-	// lastMovedIn is the game in which the player last made or undid a move. That is the game
-	// that -continue will open, if it is unfinished. The field is nil before the first move,
-	// and after C has archived that game or another process has continued it.
-	lastMovedIn *game
+	// lastPlayedGame is the game in which the player last made or undid a move. Unless that
+	// game has been archived, it is the one that -continue will open. The field is nil before
+	// the first move. closeGame and archiveStartGame also set it to nil, when they find that
+	// the game on the screen must not be saved again.
+	lastPlayedGame *game
 
 	// previousGame is the game that the player left by restarting. It is kept so that the U
 	// key can bring it back. It is nil until a restart, and the next move or undo makes it
@@ -77,7 +78,7 @@ func (s *session) checkOtherGames() {
 
 // view returns what the screen shows during play.
 func (s *session) view() view {
-	v := s.viewWithoutC()
+	v := s.viewWithoutHelpForC()
 	v.browseHelp = s.browseHelp()
 	v.cNeedsTwoPresses = s.needsTwoPresses()
 	if s.awaitingSecondC {
@@ -86,9 +87,10 @@ func (s *session) view() view {
 	return v
 }
 
-// viewWithoutC returns a view with no text that tells the player to press C. It is for the
-// restart prompt, where that key only cancels, and for the board that is printed on exit.
-func (s *session) viewWithoutC() view {
+// viewWithoutHelpForC returns a view that has neither the help line for the C key nor "Press C
+// again". It is for the restart prompt, where that key only cancels, and for the board that is
+// printed on exit.
+func (s *session) viewWithoutHelpForC() view {
 	v := view{
 		game:            s.game,
 		canUndoRestart:  s.canUndoRestart(),
@@ -105,7 +107,7 @@ func (s *session) viewWithoutC() view {
 
 // restartPrompt returns the view that asks the player to confirm a restart.
 func (s *session) restartPrompt() view {
-	v := s.viewWithoutC()
+	v := s.viewWithoutHelpForC()
 	v.askingRestart = true
 	return v
 }
@@ -133,7 +135,7 @@ func (s *session) undo() {
 func (s *session) afterChange() {
 	s.retryPreviousSave()
 	s.previousGame = nil
-	s.lastMovedIn = s.game
+	s.lastPlayedGame = s.game
 	s.awaitingSecondC = false
 	s.notices = s.save()
 }
@@ -162,8 +164,8 @@ func (s *session) restart() {
 	if s.shouldSave() {
 		s.notices = s.archive(s.store)
 	} else if s.store != nil {
-		// Another process may have written a higher best score. In the branch above,
-		// archive checks for that.
+		// Another process may have written a higher best score, so read the file again. In
+		// the branch above, archive reads it before writing to it.
 		s.store.refreshBestScores()
 	}
 	// Remember the current game, so that the U key can bring it back. After two
@@ -236,18 +238,22 @@ func (g *openGame) archive(st *store) (notices []phrase) {
 }
 
 // closeGame closes the current game's file, before the player quits or switches games with
-// C. It first saves the game once more if the last save failed. It also does that for the
-// game that the player last moved in, in case someone has deleted or edited its file since
-// that move. It returns any notice from saving.
+// C. Unless another process has continued the game, it first saves it once more in two cases:
+//
+//   - The last save failed.
+//   - The game is s.lastPlayedGame. Someone may have deleted or edited its file since the
+//     last move.
+//
+// It returns any notice from saving.
 func (s *session) closeGame() (notices []phrase) {
 	defer s.file.close()
-	if s.saveErr == nil && s.game != s.lastMovedIn {
+	if s.saveErr == nil && s.game != s.lastPlayedGame {
 		return nil
 	}
 	if s.store.continuedElsewhere(s.game, &s.file) {
 		// Another go2048 process has played this game further, or discarded it. Saving our
 		// version would leave a duplicate with fewer moves, or bring the discarded game back.
-		s.lastMovedIn = nil
+		s.lastPlayedGame = nil
 		s.saveErr = nil
 		return nil
 	}
@@ -267,17 +273,17 @@ func (s *session) beforeSuspend() {
 }
 
 // quit closes the current game and returns the view to print on exit. That view warns of a
-// failed save. It says "Game saved" only for an unfinished game that the player last moved
-// in, because the message promises that -continue opens the game.
+// failed save. It says "Game saved" only if the game is unfinished and is
+// s.lastPlayedGame, because the message promises that -continue opens the game.
 func (s *session) quit() view {
 	s.retryPreviousSave()
 	s.notices = nil
 	if s.shouldSave() {
 		s.notices = s.closeGame()
 		s.store.saveBestScores(s.game)
-		if s.game == s.lastMovedIn && s.game.inProgress() && s.saveErr == nil {
+		if s.game == s.lastPlayedGame && s.game.inProgress() && s.saveErr == nil {
 			s.notices = []phrase{msgSaved}
 		}
 	}
-	return s.viewWithoutC()
+	return s.viewWithoutHelpForC()
 }

@@ -219,8 +219,8 @@ func TestUndoRestartWhileSavingFails(t *testing.T) {
 
 func TestGameContinuedElsewhereNeedsNoSaving(t *testing.T) {
 	for name, c := range map[string]struct{ savedGame, keys string }{
-		"a game that was played":    {"", "was" + "ry"},
-		"a game that was only seen": {saveHeader + "was", "c" + "ry"},
+		"a game that was played":         {"", "was" + "ry"},
+		"a loaded game with no new move": {saveHeader + "was", "c" + "ry"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFolder(t)
@@ -505,7 +505,7 @@ func TestLastViewSaysOnlyWhetherTheGameWasSaved(t *testing.T) {
 }
 
 // "Game saved" promises that -continue opens the game, so the test also checks that.
-func TestGameSavedIsPrintedOnlyForTheGameLastMovedIn(t *testing.T) {
+func TestGameSavedIsPrintedOnlyForTheGamePlayedLast(t *testing.T) {
 	const switchToB = "wasdwwds" + "cc" // eight moves in the new game A, then two presses of C
 	for name, c := range map[string]struct {
 		keys                 string
@@ -513,15 +513,15 @@ func TestGameSavedIsPrintedOnlyForTheGameLastMovedIn(t *testing.T) {
 		printed              bool
 		movesInContinuedGame string
 	}{
-		"back in A, with no move in B":      {switchToB + "c", "8", true, "8"},
-		"back in A, after moves in B":       {switchToB + "dw" + "c", "8", false, "5"},
-		"back in A, after an undo in B":     {switchToB + "u" + "c", "8", false, "2"},
-		"back in A, and an undo there":      {switchToB + "dw" + "c" + "u", "7", true, "7"},
-		"back in A, and an undone restart":  {switchToB + "dw" + "c" + "ryu", "8", false, "5"},
-		"back in A, after B was restarted":  {switchToB + "ryu" + "c", "8", true, "8"},
-		"in B, with no move there":          {switchToB, "3", false, "8"},
-		"in B, after moves there":           {switchToB + "dw", "5", true, "5"},
-		"in A, after a restart, C, C, C, U": {"wasdwwds" + "ry" + "ccc" + "u", "8", true, "8"},
+		"back in A, with no move in B":            {switchToB + "c", "8", true, "8"},
+		"back in A, after moves in B":             {switchToB + "dw" + "c", "8", false, "5"},
+		"back in A, after an undo in B":           {switchToB + "u" + "c", "8", false, "2"},
+		"back in A, and an undo there":            {switchToB + "dw" + "c" + "u", "7", true, "7"},
+		"back in A, and an undone restart":        {switchToB + "dw" + "c" + "ryu", "8", false, "5"},
+		"back in A, after an undone restart of B": {switchToB + "ryu" + "c", "8", true, "8"},
+		"in B, with no move there":                {switchToB, "3", false, "8"},
+		"in B, after moves there":                 {switchToB + "dw", "5", true, "5"},
+		"in A, after a restart, C, C, C, U":       {"wasdwwds" + "ry" + "ccc" + "u", "8", true, "8"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFolder(t)

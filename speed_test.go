@@ -62,8 +62,8 @@ func BenchmarkStartUp(b *testing.B) {
 	times.report(b, "none")
 }
 
-// BenchmarkC times two kinds of press of the C key: the one that lists the saved games, and
-// the next one, which goes on through that list.
+// BenchmarkC times two kinds of press of the C key: the one that reads the list of saved
+// games, and the next one, which goes on through that list.
 func BenchmarkC(b *testing.B) {
 	folders := map[string]folder{"2000": fullFolder(b, 2000), "20000": fullFolder(b, 20_000)}
 	times := timings{}
@@ -71,7 +71,7 @@ func BenchmarkC(b *testing.B) {
 		for size, f := range folders {
 			for name, build := range programsToTime() {
 				c := startGame(b, f.env(), build)
-				times.measure(name+"-lists-"+size, func() { c.exchange("c", eraseScreen) })
+				times.measure(name+"-read-list-of-"+size, func() { c.exchange("c", eraseScreen) })
 				times.measure(name+"-next-of-"+size, func() { c.exchange("c", eraseScreen) })
 				c.close()
 			}

@@ -158,7 +158,8 @@ func (s *store) continuedElsewhere(g *game, f *gameFile) bool {
 
 // refreshBestScores reads the file of best scores, and raises s.bestScores wherever the file
 // has a higher score. Another go2048 process may have written one since the last read.
-// It returns the results of readBestScores.
+// It returns the scores that are in the file, or nil if the file cannot be read. The error says
+// why any score was not read.
 func (s *store) refreshBestScores() (stored map[*ruleSet]int, err error) {
 	stored, err = s.readBestScores()
 	for rules, points := range stored {
@@ -185,18 +186,18 @@ func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
 // parseBestScores returns the scores in text, which has lines such as "web 5120". If a rule
 // set has several lines, the highest number counts.
 //
-// It looks at words, not lines. A number counts if the word before it names a rule set. So
-// if a full disk cut off a line before its number, the lines after it still count.
+// It looks at words, not lines: a score is a number that follows the name of a rule set.
+// Other words are ignored, such as a title, or a line that a full disk cut off before its number.
 //
-// People edit the file, and may write a score in a way that does not count, such as "5,120".
-// So a word is bad if it has a digit and does not count, or if it is not UTF-8. The error
-// describes the first bad word, and the other scores are returned with it.
+// People edit the file, so an ignored word may be a mistyped score, such as "5,120". Such a
+// word is called bad if it has a digit, or if it is not UTF-8. The error describes the first bad
+// word, and the other scores are returned with it.
 func parseBestScores(text string) (scores map[*ruleSet]int, err error) {
 	scores = map[*ruleSet]int{}
 	var previous *ruleSet // the rule set that the previous word names; nil if it names none
 	for word, rest := cutWord(text); word != ""; word, rest = cutWord(rest) {
 		points, isScore := 0, false
-		if previous != nil { // parse no other word, because each failure allocates memory
+		if previous != nil { // check this first, because strconv.Atoi allocates an error for each word that is not a number
 			points, isScore = parsePoints(word)
 		}
 		switch {

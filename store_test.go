@@ -54,7 +54,7 @@ func TestSuffixMatchesInEitherLetterCase(t *testing.T) {
 func TestUnreadableFolderIsReported(t *testing.T) {
 	f := newFolder(t)
 	f.must(os.WriteFile(f.path, nil, 0o600))
-	checkLacks(t, f.open(1).press(""), "Skipped best") // there is no such file
+	checkLacks(t, f.open(1).press(""), "Skipped best") // there is no file named "best"
 	checkHas(t, f.open(1).press("c"), "Skipped go2048: not a folder", "No saved game")
 	checkHas(t, f.openWith(options{rules: webRules, continueLatest: true}).press(""), "Skipped go2048: not a folder")
 }
@@ -192,8 +192,8 @@ func TestBestScoreFile(t *testing.T) {
 }
 
 // checkNoticeAboutBest checks that the program starts with exactly one notice about the file
-// "best", in both languages and with or without -continue. The notice must give cause, and
-// must go at the first move.
+// "best", in both languages and with or without -continue. The notice must name the given
+// cause, and must disappear at the first move.
 func (f folder) checkNoticeAboutBest(cause phrase) {
 	f.t.Helper()
 	f.put("a.game", saveHeader+"was", 1)
@@ -288,7 +288,7 @@ func TestHarmlessTextInTheBestScoreFileGetsNoNotice(t *testing.T) {
 	}
 }
 
-func TestLineAddedWithEchoStandsAlone(t *testing.T) {
+func TestLineAddedWithEchoIsASeparateLine(t *testing.T) {
 	for _, before := range []string{"", "combo 8", "combo 8\n", "combo 8\nweb", "combo 8 # note"} {
 		t.Run(fmt.Sprintf("%q", before), func(t *testing.T) {
 			f := newFolder(t)

@@ -24,12 +24,12 @@ type textRow struct {
 type priority int
 
 const (
-	filler     priority = iota - 2 // the message row, when it is empty
-	reminder                       // the help for C, once that key needs two presses
-	ordinary                       // the zero value, which most rows have
-	aboutSaves                     // notices such as "Saved game 1 of 2", and the help for C while one press is enough
-	important                      // the statistics, "You win", and the help that says how to undo and quit
-	essential                      // always keeps its first line: the end of the game, the restart prompt, and a failed save
+	filler       priority = iota - 2 // the message row, when it is empty
+	lateHelpForC                     // the help for C, once that key needs two presses
+	ordinary                         // the zero value, which most rows have
+	aboutSaves                       // notices such as "Saved game 1 of 2", and the help for C while one press is enough
+	important                        // the statistics, "You win", and the help that says how to undo and quit
+	essential                        // always keeps its first line: the end of the game, the restart prompt, and a failed save
 )
 
 // withPriority returns a copy of row that has priority p.
@@ -167,14 +167,15 @@ func (v view) undoAndQuitHelp() phrase {
 }
 
 // browseHelp returns the help for the C key, or no row if the view has none. Once C needs two
-// presses, the player has probably chosen this game, so the help gives way to all other text.
+// presses, the player probably wants to stay in this game. A short window then leaves out
+// this help before any other text.
 func (s style) browseHelp(v view) []textRow {
 	if v.browseHelp == (phrase{}) {
 		return nil
 	}
 	row := s.row(v.browseHelp).withPriority(aboutSaves)
 	if v.cNeedsTwoPresses {
-		row.priority = reminder
+		row.priority = lateHelpForC
 	}
 	return []textRow{row}
 }
