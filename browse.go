@@ -26,13 +26,6 @@ func (g openGame) needsTwoPresses() bool { return g.movesMade >= onePressLimit }
 // shows the next game in g.browser. Otherwise it starts with a new browser.
 func (g openGame) isBrowsing() bool { return g.wasLoaded && !g.needsTwoPresses() }
 
-// canBrowse reports whether the C key does anything at the moment. It does nothing if saving
-// is off. In plain mode it also does nothing after onePressLimit moves. A script that plays
-// with TERM=dumb counts frames, and relies on such a press printing no frame.
-func (s *session) canBrowse(fullScreen bool) bool {
-	return s.store != nil && (fullScreen || !s.needsTwoPresses())
-}
-
 // browseHelp returns the help line for the C key. It returns an empty phrase while saving
 // fails, and when there is no other game to show.
 func (s *session) browseHelp() phrase {

@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-const version = "1.4.4"
+const version = "1.5.0"
 
 const flagHelp = `Flags:
   -rules original|combo|web  the rule set for every new game (default: original
@@ -43,8 +43,7 @@ Keys (upper or lower case):
   R                          restart; during a game, press Y to confirm
   C                          show the next saved game; press it twice if you
                              have made five moves since starting or opening the
-                             current game (two presses work only in full-screen
-                             mode, not with TERM=dumb or redirected output)
+                             current game
   Esc, Q                     quit (also Ctrl-C, Ctrl-D and Ctrl-\)
   Ctrl-Z                     suspend the game (not on Windows)
   Ctrl-L                     redraw the screen

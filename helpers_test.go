@@ -263,8 +263,6 @@ func (p *player) nextKey() (k key) {
 
 func (p *player) suspend() {}
 
-func (p *player) isFullScreen() bool { return true }
-
 func frameOf(s style, v view, size windowSize) string {
 	r := renderer{style: s}
 	return string(r.screenFrame(v, size))

@@ -96,7 +96,6 @@ type userInterface interface {
 	draw(view)
 	nextKey() key
 	suspend()
-	isFullScreen() bool
 }
 
 // loop runs the game: it reads a key, acts on it and redraws, until the player
@@ -127,8 +126,8 @@ func loop(s *session, ui userInterface) {
 				s.restart()
 			}
 		case keyNextGame:
-			if !s.canBrowse(ui.isFullScreen()) {
-				continue
+			if s.store == nil {
+				continue // saving is off, so C is an unused key
 			}
 			s.showNextGame()
 		case keyRedraw: // nothing to do but draw the frame below

@@ -328,9 +328,6 @@ func (r *renderer) plainFrame(v view) []byte {
 // plainNotices returns the notices and the help line for the C key. They do not fit
 // into the 14 lines of a plain frame, so the caller prints them separately.
 func (r *renderer) plainNotices(v view) []byte {
-	if v.cNeedsTwoPresses { // in plain mode the key then does nothing, so leave its help out
-		return r.plainText(r.notices(v))
-	}
 	return r.plainText(slices.Concat(r.notices(v), r.browseHelp(v)))
 }
 

@@ -85,17 +85,46 @@ func TestSixteenSavedGames(t *testing.T) {
 	checkLacks(t, screen, "C continue")
 }
 
-func TestCAfterFiveMovesWorksOnlyOnTheFullScreen(t *testing.T) {
-	f := newFolder(t)
-	f.put("a.game", sevenMoveSave, 1)
-	c := f.start("-seed", "42").send("wasdw"+"c").expect("Moves: 5\n", pressCAgain[english])
-	c.send("c").expect("Moves: 7\n", "Saved game 1 of 1, ").send("q").finish(0)
+func TestTwoPressesOfCSwitchGamesInEveryMode(t *testing.T) {
+	for _, terminal := range []string{"TERM=xterm", "TERM=dumb"} {
+		t.Run(terminal, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("a.game", sevenMoveSave, 1)
+			c := start(t, f.env(), terminal, "go2048", "-seed", "42").ready()
+			c.send("wasdw"+"c").expect("Moves: 5\n", pressCAgain[english])
+			c.send("c").expect("Moves: 7\n", "Saved game 1 of 1, ").send("q").finish(0)
+			f.checkSavedMoves("wasdw", "wasdwwdsu")
+		})
+	}
+}
 
-	c = start(t, f.env(), "TERM=dumb", "go2048", "-seed", "42").ready()
-	c.send("wasdw" + "ccc" + "q").finish(0)
-	checkEqual(t, strings.Count(c.output.String(), "┌"), 1+5) // the first frame, and one for each move
-	checkLacks(t, c.output.String(), pressCAgain[english], "Saved game")
-	checkEqual(t, strings.Count(c.output.String(), "C continue"), 1+4) // no help follows the fifth move
+func TestPlainModePrintsAFrameForEachCWhileSavingIsOn(t *testing.T) {
+	const fiveMoves = "wasdw"
+	for name, c := range map[string]struct {
+		saveFlag, keys string
+		frames         int // not counting the first frame
+		lastFrame      string
+		stderr         string
+	}{
+		"five moves":  {"-save=true", fiveMoves, 5, "Moves: 5", strings.Repeat("C continue a saved game\n", 1+5) + "Seed"},
+		"one press":   {"-save=true", fiveMoves + "c", 6, "Moves: 5", "Press C again to switch games\nC continue a saved game\nSeed"},
+		"two presses": {"-save=true", fiveMoves + "cc", 7, "Moves: 7", "\nSaved game 1 of 1, "},
+		"saving off":  {"-save=false", "c" + fiveMoves + "ccc", 5, "Moves: 5", "Seed: 42"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("a.game", sevenMoveSave, 1)
+			var stdout strings.Builder
+			cmd := command(t, f.env(), "go2048", "-seed", "42", c.saveFlag)
+			cmd.Stdout = &stdout
+			stderr := newTTY(t, windowSize{}).start(cmd).awaitRawMode().send(c.keys + "q").finish(0)
+			checkHas(t, stderr, c.stderr)
+			checkHasIf(t, c.saveFlag == "-save=true", stderr, "C continue")
+			frames := stdout.String()
+			checkEqual(t, strings.Count(frames, "\n"), 14*(1+c.frames))
+			checkHas(t, frames[strings.LastIndex(frames, "┌"):], c.lastFrame)
+		})
+	}
 }
 
 func TestIdleProcessDoesNotSaveAnOutdatedGame(t *testing.T) {

@@ -86,8 +86,6 @@ func openTerminal(opts options, beforeSuspend func()) (t *terminal, err error) {
 	return t, nil
 }
 
-func (t *terminal) isFullScreen() bool { return t.fullScreen }
-
 // enterRawMode puts stdin into raw mode. In full-screen mode it also switches to the
 // alternate screen, a second screen that leaves the shell's text untouched. It is
 // called again after the program was suspended, because the shell may have changed
