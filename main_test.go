@@ -5,7 +5,6 @@ package main
 import (
 	"bufio"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -278,25 +277,6 @@ func TestHelpAndVersion(t *testing.T) {
 			checkEqual(t, fmt.Sprint(stderr, status), "0")
 		})
 	}
-}
-
-// No command in the manual may contain a character that zsh treats differently from
-// what the reader expects. zsh passes a "# comment" to the command as arguments,
-// fails on a pattern with * ? or [ that matches no file, and expands ! from its
-// history.
-func TestCommandsInTheManualCanBePasted(t *testing.T) {
-	commands := regexp.MustCompile("(?m)(^|`)(\\w+=\\S+ )?(go|go2048|printf|winpty) [^`\n]*")
-	pages, _ := filepath.Glob("docs/*.md")
-	found := ""
-	for _, page := range append(pages, "README.md") {
-		for _, line := range commands.FindAllString(readText(t, page), -1) {
-			found += line + "\n"
-			if strings.ContainsAny(line, "#*?[!") {
-				t.Errorf("%s: zsh would misread %q", page, line)
-			}
-		}
-	}
-	checkHas(t, found, "go run .", "go test ./...", "go install .", "printf wasd")
 }
 
 func TestSeedOnExitRepeatsTheGame(t *testing.T) {

@@ -1,0 +1,233 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+)
+
+// This file tests the commands that the README and the pages in docs give.
+
+// codeBlocks returns the text of each code block in a Markdown page.
+func codeBlocks(page string) (blocks []string) {
+	for _, match := range regexp.MustCompile("(?s)```\n(.*?)```").FindAllStringSubmatch(page, -1) {
+		blocks = append(blocks, match[1])
+	}
+	return blocks
+}
+
+// No command in the manual may contain a character that zsh or fish treats differently
+// from what the reader expects. zsh passes a "# comment" to the command as arguments,
+// fails on a pattern with * ? or [ that matches no file, and expands ! from its
+// history. fish 3 rejects commands that are grouped with { and }.
+//
+// The test checks every code block. Within a sentence, it recognizes a command by the name
+// of its program.
+func TestCommandsInTheManualCanBePasted(t *testing.T) {
+	inSentence := regexp.MustCompile("`(\\w+=\\S+ )?(cp|docker|go|go2048|kill|printf|screen|ssh|winpty) [^`]*")
+	paths, _ := filepath.Glob("docs/*.md")
+	found := ""
+	for _, path := range append(paths, "README.md", "CHANGELOG.md") {
+		page := readText(t, path)
+		for _, text := range append(codeBlocks(page), inSentence.FindAllString(page, -1)...) {
+			found += text + "\n"
+			if strings.ContainsAny(text, "#*?[!{") {
+				t.Errorf("%s: zsh or fish would misread %q", path, text)
+			}
+		}
+	}
+	checkHas(t, found, "go run .", "go test ./...", "go install .", "printf wasd")
+	backup, restore := backupCommands(t)
+	checkHas(t, found, backup, restore)
+}
+
+// backupCommands returns the manual's two blocks of commands: the one that makes a backup,
+// and the one that restores it.
+func backupCommands(t *testing.T) (backup, restore string) {
+	t.Helper()
+	_, section, _ := strings.Cut(readText(t, "docs", "saved-games.md"), "\n## Backing up")
+	section, _, _ = strings.Cut(section, "\n## ")
+	blocks := codeBlocks(section)
+	if len(blocks) != 2 {
+		t.Fatalf("the section on backups has the code blocks %q, want two", blocks)
+	}
+	return blocks[0], blocks[1]
+}
+
+// A machine is a temporary home folder that stands for one of the player's computers.
+type machine struct {
+	t                   *testing.T
+	home, saves, backup folder
+}
+
+// newMachine returns a machine with an empty home folder. The folder's name contains a space,
+// which the manual's commands must cope with.
+func newMachine(t *testing.T) machine {
+	home := filepath.Join(t.TempDir(), "my home")
+	m := machine{
+		t:      t,
+		home:   folder{t, home},
+		saves:  folder{t, filepath.Join(home, ".local", "state", "go2048")},
+		backup: folder{t, filepath.Join(home, "backup", "go2048")},
+	}
+	m.home.must(os.Mkdir(home, 0o700))
+	return m
+}
+
+// run runs script with sh, and checks that it succeeds without printing anything.
+func (m machine) run(script string) {
+	m.t.Helper()
+	stdout, stderr, status := piped(m.t, "", "HOME="+m.home.path, "sh", "-c", script)
+	if status != 0 || stdout+stderr != "" {
+		m.t.Fatalf("status %d and output %q from:\n%s", status, stdout+stderr, script)
+	}
+}
+
+// checkRefuses runs script with sh. It checks that the script fails, that its error message
+// contains each part of message, and that the home folder is unchanged.
+func (m machine) checkRefuses(script string, message ...string) {
+	m.t.Helper()
+	before := m.home.contents()
+	_, stderr, status := piped(m.t, "", "HOME="+m.home.path, "sh", "-c", script)
+	if status == 0 {
+		m.t.Errorf("status 0 from:\n%s", script)
+	}
+	checkHas(m.t, stderr, message...)
+	m.home.checkContents(before)
+}
+
+// carryTo makes a backup on m, moves it to the other machine, and restores it there.
+func (m machine) carryTo(other machine) {
+	m.t.Helper()
+	backup, restore := backupCommands(m.t)
+	m.run(backup)
+	m.home.must(os.MkdirAll(filepath.Dir(other.backup.path), 0o700))
+	m.home.must(os.Rename(m.backup.path, other.backup.path))
+	other.run(restore)
+	m.home.must(os.RemoveAll(other.backup.path))
+}
+
+// lastSetAside returns the earlier save folder that the latest restore has renamed.
+func (m machine) lastSetAside() folder {
+	m.t.Helper()
+	paths, _ := filepath.Glob(m.saves.path + "-????-??-??-??????") // sorted by name, and so by date
+	if len(paths) == 0 {
+		m.t.Fatal("no save folder has a dated name")
+	}
+	return folder{m.t, paths[len(paths)-1]}
+}
+
+// contents describes everything in f and its subfolders, by path. A file's description is its
+// modification time and its text. The time is in whole seconds, because BusyBox's cp keeps no more.
+func (f folder) contents() map[string]string {
+	f.t.Helper()
+	contents := map[string]string{}
+	f.must(fs.WalkDir(os.DirFS(f.path), ".", func(name string, entry fs.DirEntry, err error) error {
+		f.must(err)
+		info, err := entry.Info()
+		f.must(err)
+		contents[name] = info.Mode().String()
+		if info.Mode().IsRegular() {
+			contents[name] += fmt.Sprintf(" %d %s", info.ModTime().Unix(), readText(f.t, f.path, name))
+		}
+		return nil
+	}))
+	return contents
+}
+
+func (f folder) checkContents(want map[string]string) {
+	f.t.Helper()
+	if got := f.contents(); !maps.Equal(got, want) {
+		f.t.Errorf("%s contains:\n%q\nwant:\n%q", f.path, got, want)
+	}
+}
+
+// putExampleSaves writes two unfinished games, an old game and a best score in f.
+func (f folder) putExampleSaves() {
+	f.put("a.game", sevenMoveSave, 1)
+	f.put("b.game", saveHeader+"was", 2)
+	f.put("old/c.game", endedSave, 3)
+	f.put("best", "original 5120\n", 4)
+}
+
+func TestRestoringOnANewMachine(t *testing.T) {
+	first, second := newMachine(t), newMachine(t)
+	first.saves.putExampleSaves()
+	want := first.saves.contents()
+	first.carryTo(second)
+	first.saves.checkContents(want)
+	second.saves.checkContents(want)
+	start(t, "HOME="+second.home.path, "go2048", "-continue").expect("Moves: 7\n", "(best 5120)", "Saved game 1 of 2")
+}
+
+func TestRoundTripsLeaveOneCopyOfTheGame(t *testing.T) {
+	t.Parallel()
+	here, there := newMachine(t), newMachine(t)
+	there.saves.put("best", "web 8\n", 1)
+	moves := pinnedGames[0].moves
+	const trips, movesPerTrip = 6, 20
+	for trip := 1; trip <= trips; trip++ {
+		played := trip * movesPerTrip
+		game := start(t, "HOME="+here.home.path, "go2048", "-continue", "-seed", "7").ready()
+		game.send(moves[played-movesPerTrip:played] + "q").finish(0)
+
+		replaced := there.saves.contents()
+		here.carryTo(there)
+		there.saves.checkSavedMoves(moves[:played])
+		there.saves.checkContents(here.saves.contents())
+		there.lastSetAside().checkContents(replaced)
+
+		here, there = there, here
+		time.Sleep(500 * time.Millisecond) // two restores on one machine must be a second apart to get different dated names
+	}
+}
+
+func TestBackupAndRestoreOfALinkedSaveFolder(t *testing.T) {
+	backup, restore := backupCommands(t)
+	m := newMachine(t)
+	synced := folder{t, filepath.Join(m.home.path, "synced")}
+	synced.putExampleSaves()
+	m.home.must(os.MkdirAll(filepath.Dir(m.saves.path), 0o700))
+	m.home.must(os.Symlink("../../synced", m.saves.path))
+	atBackup := synced.contents()
+	m.run(backup)
+
+	synced.put("later.game", saveHeader+"w", 0)
+	atRestore := synced.contents()
+	m.run(restore)
+	m.backup.checkContents(atBackup)
+	m.saves.checkContents(atBackup)
+	synced.checkContents(atRestore)
+	m.lastSetAside().checkContents(atRestore)
+}
+
+func TestBackupStopsIfThereIsAnEarlierOne(t *testing.T) {
+	backup, _ := backupCommands(t)
+	m := newMachine(t)
+	m.saves.putExampleSaves()
+	m.run(backup)
+	m.saves.put("later.game", saveHeader+"w", 0)
+	m.checkRefuses(backup, "backup/go2048", "File exists")
+}
+
+// An empty backup would later replace a real save folder.
+func TestBackupStopsIfThereIsNoSaveFolder(t *testing.T) {
+	backup, _ := backupCommands(t)
+	newMachine(t).checkRefuses(backup, "state/go2048", "No such file")
+}
+
+func TestRestoreStopsIfThereIsNoBackup(t *testing.T) {
+	_, restore := backupCommands(t)
+	m := newMachine(t)
+	m.checkRefuses(restore, "backup/go2048", "No such file")
+	m.saves.putExampleSaves()
+	m.checkRefuses(restore, "backup/go2048", "No such file")
+}
