@@ -82,7 +82,7 @@ func (s *session) handleFirstC() {
 // there is none. It handles the C key in two cases:
 //
 //   - The current game is a new game with fewer than onePressLimit moves. If it has a file and
-//     there is a game to switch to, the new game is archived: see archiveStartGame.
+//     there is a game to switch to, the new game is archived: see archiveBarelyStartedGame.
 //   - The player has pressed C twice, after onePressLimit moves or more. The current game may
 //     be new or loaded, and it is not archived.
 func (s *session) startBrowsing() {
@@ -90,7 +90,7 @@ func (s *session) startBrowsing() {
 	first := b.next(len(b.games))
 	found := !b.isStart(first)
 	if found && !s.needsTwoPresses() {
-		s.archiveStartGame(b)
+		s.archiveBarelyStartedGame(b)
 	}
 	fallbackLabel := msgNoSave
 	if s.shouldSave() { // the current game is a saved game too
@@ -102,18 +102,18 @@ func (s *session) startBrowsing() {
 	}
 }
 
-// archiveStartGame archives b.start, the barely started game that the player is leaving with
-// the C key. Its few moves were probably made by habit. If it stayed among the unfinished
-// games, -continue would open it instead of the game that the player cares about.
-func (s *session) archiveStartGame(b *browser) {
+// archiveBarelyStartedGame moves a new game to "old" when the player leaves it with the C key
+// after only a few moves. That game is b.start. Those moves were probably made by habit, so
+// -continue should not open this game instead of the one that the player cares about.
+func (s *session) archiveBarelyStartedGame(b *browser) {
 	if !b.start.file.unchanged() {
 		return // the game has no file yet, or its file was removed or changed by another process
 	}
 	notices := b.start.archive(s.store)
 	b.problems = append(b.problems, notices...)
-	// The player may return to this game and leave it again without a move. closeGame must
-	// not save it then, because saving would take it out of "old".
-	s.lastPlayedGame = nil
+	// If C returns to this game later, closeGame must not save it again, because that would
+	// take it out of "old".
+	s.gameToSaveAgain = nil
 }
 
 // browseFurther handles the C key in a loaded game that does not need two presses. It

@@ -14,8 +14,8 @@ type openGame struct {
 	movesMade int   // moves made since the game was started or loaded, including undone ones
 	saveErr   error // why the last save failed; nil if it did not fail
 
-	// browser is the list of saved games that this game was loaded from (browse.go). It is nil
-	// for a new game. It is also nil once the player has left the game with two presses of C.
+	// browser has the list of saved games that this game was loaded from, so that the C key can
+	// show the next one (browse.go). It is used only while isBrowsing is true, and may be nil otherwise.
 	browser *browser
 }
 
@@ -33,11 +33,10 @@ type session struct {
 	// says "Press C again". A move, an undo or a change of game cancels that press.
 	awaitingSecondC bool
 
-	// lastPlayedGame is the game in which the player last made or undid a move. Unless that
-	// game has been archived, it is the one that -continue will open. The field is nil before
-	// the first move. closeGame and archiveStartGame also set it to nil, when they find that
-	// the game on the screen must not be saved again.
-	lastPlayedGame *game
+	// gameToSaveAgain is the game that closeGame saves once more, in case someone has deleted
+	// or edited its file. Each move or undo sets it to the current game. It is nil if no game
+	// needs that extra save, for example before the first move.
+	gameToSaveAgain *game
 
 	// previousGame is the game that the player left by restarting. It is kept so that the U
 	// key can bring it back. It is nil until a restart, and the next move or undo makes it
@@ -135,7 +134,7 @@ func (s *session) undo() {
 func (s *session) afterChange() {
 	s.retryPreviousSave()
 	s.previousGame = nil
-	s.lastPlayedGame = s.game
+	s.gameToSaveAgain = s.game
 	s.awaitingSecondC = false
 	s.notices = s.save()
 }
@@ -238,22 +237,18 @@ func (g *openGame) archive(st *store) (notices []phrase) {
 }
 
 // closeGame closes the current game's file, before the player quits or switches games with
-// C. Unless another process has continued the game, it first saves it once more in two cases:
-//
-//   - The last save failed.
-//   - The game is s.lastPlayedGame. Someone may have deleted or edited its file since the
-//     last move.
-//
-// It returns any notice from saving.
+// C. It first saves the game once more if the last save failed, or if the game is
+// s.gameToSaveAgain, but not if the game is already in another file. It returns any notice
+// from saving.
 func (s *session) closeGame() (notices []phrase) {
 	defer s.file.close()
-	if s.saveErr == nil && s.game != s.lastPlayedGame {
+	if s.saveErr == nil && s.game != s.gameToSaveAgain {
 		return nil
 	}
-	if s.store.continuedElsewhere(s.game, &s.file) {
-		// Another go2048 process has played this game further, or discarded it. Saving our
-		// version would leave a duplicate with fewer moves, or bring the discarded game back.
-		s.lastPlayedGame = nil
+	if s.store.savedInAnotherFile(s.game, &s.file) {
+		// Do not save after all. That would leave a duplicate, perhaps with fewer moves, or
+		// bring back a game that was discarded in another window.
+		s.gameToSaveAgain = nil
 		s.saveErr = nil
 		return nil
 	}
@@ -273,15 +268,16 @@ func (s *session) beforeSuspend() {
 }
 
 // quit closes the current game and returns the view to print on exit. That view warns of a
-// failed save. It says "Game saved" only if the game is unfinished and is
-// s.lastPlayedGame, because the message promises that -continue opens the game.
+// failed save. It says "Game saved" only if the game is unfinished and is s.gameToSaveAgain.
+// That message recommends -continue, which opens the game that was played last in any window.
+// So the message would be misleading for a game that the player has only looked at.
 func (s *session) quit() view {
 	s.retryPreviousSave()
 	s.notices = nil
 	if s.shouldSave() {
 		s.notices = s.closeGame()
 		s.store.saveBestScores(s.game)
-		if s.game == s.lastPlayedGame && s.game.inProgress() && s.saveErr == nil {
+		if s.game == s.gameToSaveAgain && s.game.inProgress() && s.saveErr == nil {
 			s.notices = []phrase{msgSaved}
 		}
 	}

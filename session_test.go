@@ -504,7 +504,7 @@ func TestLastViewSaysOnlyWhetherTheGameWasSaved(t *testing.T) {
 	}
 }
 
-// "Game saved" promises that -continue opens the game, so the test also checks that.
+// "Game saved" recommends -continue, so the test also checks which game that flag opens.
 func TestGameSavedIsPrintedOnlyForTheGamePlayedLast(t *testing.T) {
 	const switchToB = "wasdwwds" + "cc" // eight moves in the new game A, then two presses of C
 	for name, c := range map[string]struct {

@@ -137,13 +137,14 @@ func isGameName(name string) bool {
 	return strings.EqualFold(filepath.Ext(name), gameSuffix) && !strings.HasPrefix(name, ".")
 }
 
-// continuedElsewhere reports whether another go2048 process has loaded g and then
-// played or discarded it. That is so if all of these are true:
+// savedInAnotherFile reports whether g is now stored in a file other than f. That usually means
+// that another go2048 process has played or discarded g, but the player may also have renamed
+// the file. It returns true if all of these are true:
 //
 //   - This process has saved every move of g to the file f.
 //   - That file has since gone or changed.
 //   - Another file, which is no older than our last save, holds all of g's moves.
-func (s *store) continuedElsewhere(g *game, f *gameFile) bool {
+func (s *store) savedInAnotherFile(g *game, f *gameFile) bool {
 	if f.savedLetters != len(g.log) || f.unchanged() {
 		return false
 	}
@@ -156,10 +157,10 @@ func (s *store) continuedElsewhere(g *game, f *gameFile) bool {
 	})
 }
 
-// refreshBestScores reads the file of best scores, and raises s.bestScores wherever the file
-// has a higher score. Another go2048 process may have written one since the last read.
-// It returns the scores that are in the file, or nil if the file cannot be read. The error says
-// why any score was not read.
+// refreshBestScores copies any higher scores from the file "best" into s.bestScores. Another
+// go2048 process may have written one since this process last read the file.
+//
+// It returns the results of readBestScores unchanged, so stored has only the file's scores.
 func (s *store) refreshBestScores() (stored map[*ruleSet]int, err error) {
 	stored, err = s.readBestScores()
 	for rules, points := range stored {

@@ -50,7 +50,7 @@ type terminal struct {
 
 	listener           *listener
 	pendingKeys        []key // decoded, but not yet returned by nextKey
-	awaitingFirstInput bool  // stdin is not a terminal, and nothing has been read from it yet
+	awaitingFirstInput bool  // stdin is not a terminal, nothing has been read from it, and warnIfNoInput has not warned yet
 	decoder            decoder
 	lastStrayText      time.Time // when the player last typed a printable character that is not a game key
 
@@ -402,10 +402,10 @@ func (t *terminal) scheduleForcedExit() {
 // firstInputTimeout is how long to wait before warning that stdin is not a terminal.
 const firstInputTimeout = 2 * time.Second
 
-// warnIfNoInput is given each event until the first input arrives, when stdin is not a
-// terminal. It prints a warning if the wait timed out, or if stdin has ended. The
-// warning tells a person in an IDE, or using ssh without -t, why keys do nothing. Bots
-// rarely see it, because they send their first key at once.
+// warnIfNoInput prints a warning that stdin is not a terminal, if e shows that the wait for the
+// first input has timed out or that stdin has ended. Either the warning or the first input ends
+// that wait. The warning tells a person in an IDE, or using ssh without -t, why keys do nothing.
+// Bots rarely see it, because they send their first key at once.
 func (t *terminal) warnIfNoInput(e event) {
 	switch {
 	case e.timedOut || isClosed(e.err):
