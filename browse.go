@@ -23,7 +23,7 @@ func (g openGame) needsTwoPresses() bool { return g.movesMade >= onePressLimit }
 
 // isBrowsing reports whether the player is still stepping through the saved games: the game
 // was loaded from a file, and has had fewer than onePressLimit moves since. The C key then
-// shows the next game in g.browser. Otherwise it starts with a new browser.
+// shows the next game in g.browser. Otherwise C lists the saved games afresh.
 func (g openGame) isBrowsing() bool { return g.wasLoaded && !g.needsTwoPresses() }
 
 // browseHelp returns the help line for the C key. It returns an empty phrase while saving
@@ -102,9 +102,9 @@ func (s *session) startBrowsing() {
 	}
 }
 
-// archiveBarelyStartedGame moves a new game to "old" when the player leaves it with the C key
-// after only a few moves. That game is b.start. Those moves were probably made by habit, so
-// -continue should not open this game instead of the one that the player cares about.
+// archiveBarelyStartedGame moves b.start to "old". It is called when the player leaves a new
+// game with the C key after only a few moves, which were probably made by habit. -continue
+// should not open such a game instead of the one that the player cares about.
 func (s *session) archiveBarelyStartedGame(b *browser) {
 	if !b.start.file.unchanged() {
 		return // the game has no file yet, or its file was removed or changed by another process

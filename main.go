@@ -26,9 +26,9 @@
 //     of the fixed [4][4]int array and compares the array with a backup copy. If they
 //     differ, it spawns a tile, and the session saves the move.
 //  3. Draw. terminal.draw has the renderer (render.go) make a frame, and writes it to
-//     stdout. That redraws the box-drawing grid over the previous frame. Clear-screen
-//     codes in the frame erase only the old text that is left: to the right of each new
-//     line, and below the last one.
+//     stdout. That redraws the box-drawing grid over the previous frame. The frame's
+//     clear-screen codes do not blank the whole screen. They erase only the old text that
+//     is left: to the right of each new line, and below the last one.
 //
 // You can skip the other files on a first reading:
 //

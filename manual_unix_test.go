@@ -14,7 +14,8 @@ import (
 	"time"
 )
 
-// This file tests the commands that the README and the pages in docs give.
+// This file tests the manual: the README, the changelog and the pages in docs. It checks that
+// their commands can be pasted into a shell, and it runs the commands for backups.
 
 // codeBlocks returns the text of each code block in a Markdown page.
 func codeBlocks(page string) (blocks []string) {
@@ -29,8 +30,8 @@ func codeBlocks(page string) (blocks []string) {
 // fails on a pattern with * ? or [ that matches no file, and expands ! from its
 // history. fish 3 rejects commands that are grouped with { and }.
 //
-// The test checks every code block. Within a sentence, it recognizes a command by the name
-// of its program.
+// The test checks every code block, and any inline code that starts with one of the programs
+// listed in inSentence.
 func TestCommandsInTheManualCanBePasted(t *testing.T) {
 	inSentence := regexp.MustCompile("`(\\w+=\\S+ )?(cp|docker|go|go2048|kill|printf|screen|ssh|winpty) [^`]*")
 	paths, _ := filepath.Glob("docs/*.md")
@@ -125,8 +126,9 @@ func (m machine) lastSetAside() folder {
 	return folder{m.t, paths[len(paths)-1]}
 }
 
-// contents describes everything in f and its subfolders, by path. A file's description is its
-// modification time and its text. The time is in whole seconds, because BusyBox's cp keeps no more.
+// contents describes everything in f and its subfolders, by path. It gives each entry's mode,
+// and for a file also the modification time and the text. The time is in whole seconds, because
+// BusyBox's cp keeps no more.
 func (f folder) contents() map[string]string {
 	f.t.Helper()
 	contents := map[string]string{}
@@ -186,7 +188,9 @@ func TestRoundTripsLeaveOneCopyOfTheGame(t *testing.T) {
 		there.lastSetAside().checkContents(replaced)
 
 		here, there = there, here
-		time.Sleep(500 * time.Millisecond) // two restores on one machine must be a second apart to get different dated names
+		// Two restores on one machine must be a second apart to get different dated names.
+		// The machines take turns, so half a second for each trip is enough.
+		time.Sleep(500 * time.Millisecond)
 	}
 }
 
@@ -218,7 +222,8 @@ func TestBackupStopsIfThereIsAnEarlierOne(t *testing.T) {
 	m.checkRefuses(backup, "backup/go2048", "File exists")
 }
 
-// An empty backup would later replace a real save folder.
+// If the commands did not stop, they would leave an empty backup, and restoring that would
+// replace a real save folder.
 func TestBackupStopsIfThereIsNoSaveFolder(t *testing.T) {
 	backup, _ := backupCommands(t)
 	newMachine(t).checkRefuses(backup, "state/go2048", "No such file")

@@ -33,9 +33,10 @@ type session struct {
 	// says "Press C again". A move, an undo or a change of game cancels that press.
 	awaitingSecondC bool
 
-	// gameToSaveAgain is the game that closeGame saves once more, in case someone has deleted
-	// or edited its file. Each move or undo sets it to the current game. It is nil if no game
-	// needs that extra save, for example before the first move.
+	// gameToSaveAgain marks a game that the player has moved in, and not only looked at. If
+	// the marked game is the current one when it is closed, it is saved once more, in case
+	// someone has deleted or edited its file. Each move or undo marks the current game. The
+	// field is nil before the first move, and is cleared where that extra save would do harm.
 	gameToSaveAgain *game
 
 	// previousGame is the game that the player left by restarting. It is kept so that the U
@@ -163,8 +164,8 @@ func (s *session) restart() {
 	if s.shouldSave() {
 		s.notices = s.archive(s.store)
 	} else if s.store != nil {
-		// Another process may have written a higher best score, so read the file again. In
-		// the branch above, archive reads it before writing to it.
+		// Another process may have written a higher best score, so read the file again. The
+		// branch above needs no such call, because archive reads that file itself.
 		s.store.refreshBestScores()
 	}
 	// Remember the current game, so that the U key can bring it back. After two
@@ -238,8 +239,8 @@ func (g *openGame) archive(st *store) (notices []phrase) {
 
 // closeGame closes the current game's file, before the player quits or switches games with
 // C. It first saves the game once more if the last save failed, or if the game is
-// s.gameToSaveAgain, but not if the game is already in another file. It returns any notice
-// from saving.
+// s.gameToSaveAgain. In both cases it skips that save if the game has a newer file by now,
+// for example because another window continued it. It returns any notice from saving.
 func (s *session) closeGame() (notices []phrase) {
 	defer s.file.close()
 	if s.saveErr == nil && s.game != s.gameToSaveAgain {
@@ -268,9 +269,9 @@ func (s *session) beforeSuspend() {
 }
 
 // quit closes the current game and returns the view to print on exit. That view warns of a
-// failed save. It says "Game saved" only if the game is unfinished and is s.gameToSaveAgain.
-// That message recommends -continue, which opens the game that was played last in any window.
-// So the message would be misleading for a game that the player has only looked at.
+// failed save. It says "Game saved" only if closeGame has just saved an unfinished game that
+// the player moved in. That message recommends -continue, which opens the game that was played
+// last in any window, so it would be misleading for a game that the player has only looked at.
 func (s *session) quit() view {
 	s.retryPreviousSave()
 	s.notices = nil

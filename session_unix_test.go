@@ -98,6 +98,9 @@ func TestTwoPressesOfCSwitchGamesInEveryMode(t *testing.T) {
 	}
 }
 
+// The game runs on a terminal, so that saving can be on, but its stdout is captured, which selects
+// plain mode. The terminal therefore shows only stderr: the notices and help for each frame,
+// and then the "Seed" line that is printed on exit.
 func TestPlainModePrintsAFrameForEachCWhileSavingIsOn(t *testing.T) {
 	const fiveMoves = "wasdw"
 	for name, c := range map[string]struct {
@@ -106,7 +109,7 @@ func TestPlainModePrintsAFrameForEachCWhileSavingIsOn(t *testing.T) {
 		lastFrame      string
 		stderr         string
 	}{
-		"five moves":  {"-save=true", fiveMoves, 5, "Moves: 5", strings.Repeat("C continue a saved game\n", 1+5) + "Seed"},
+		"five moves":  {"-save=true", fiveMoves, 5, "Moves: 5", strings.Repeat("C continue a saved game\n", 1+len(fiveMoves)) + "Seed"},
 		"one press":   {"-save=true", fiveMoves + "c", 6, "Moves: 5", "Press C again to switch games\nC continue a saved game\nSeed"},
 		"two presses": {"-save=true", fiveMoves + "cc", 7, "Moves: 7", "\nSaved game 1 of 1, "},
 		"saving off":  {"-save=false", "c" + fiveMoves + "ccc", 5, "Moves: 5", "Seed: 42"},

@@ -137,9 +137,9 @@ func isGameName(name string) bool {
 	return strings.EqualFold(filepath.Ext(name), gameSuffix) && !strings.HasPrefix(name, ".")
 }
 
-// savedInAnotherFile reports whether g is now stored in a file other than f. That usually means
-// that another go2048 process has played or discarded g, but the player may also have renamed
-// the file. It returns true if all of these are true:
+// savedInAnotherFile reports whether another file has taken the place of f as the file of g.
+// That usually means that another go2048 process has played or discarded g, but the player may
+// also have renamed the file. It returns true if all of these are true:
 //
 //   - This process has saved every move of g to the file f.
 //   - That file has since gone or changed.
@@ -160,7 +160,7 @@ func (s *store) savedInAnotherFile(g *game, f *gameFile) bool {
 // refreshBestScores copies any higher scores from the file "best" into s.bestScores. Another
 // go2048 process may have written one since this process last read the file.
 //
-// It returns the results of readBestScores unchanged, so stored has only the file's scores.
+// It returns the scores that the file holds, and any error, exactly as readBestScores does.
 func (s *store) refreshBestScores() (stored map[*ruleSet]int, err error) {
 	stored, err = s.readBestScores()
 	for rules, points := range stored {

@@ -58,7 +58,7 @@ type terminal struct {
 	view        view // the view most recently passed to draw, kept for redrawing
 	window      windowSize
 	needsRedraw bool // the full screen is out of date, for example after a resize
-	boardHidden bool // the player typed the pending keys while the window was too small to show the board
+	boardHidden bool // the window was too small to show the board when pendingKeys were typed
 }
 
 // openTerminal prepares stdin and stdout for the game. The caller must call close.
@@ -402,9 +402,9 @@ func (t *terminal) scheduleForcedExit() {
 // firstInputTimeout is how long to wait before warning that stdin is not a terminal.
 const firstInputTimeout = 2 * time.Second
 
-// warnIfNoInput prints a warning that stdin is not a terminal, if e shows that the wait for the
-// first input has timed out or that stdin has ended. Either the warning or the first input ends
-// that wait. The warning tells a person in an IDE, or using ssh without -t, why keys do nothing.
+// warnIfNoInput warns that stdin is not a terminal, if e is a timeout or the end of stdin. It is
+// called while t.awaitingFirstInput is true, and sets that to false once it has warned or input
+// has arrived. The warning tells a person in an IDE, or using ssh without -t, why keys do nothing.
 // Bots rarely see it, because they send their first key at once.
 func (t *terminal) warnIfNoInput(e event) {
 	switch {
