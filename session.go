@@ -36,7 +36,8 @@ type session struct {
 	// gameToSaveAgain marks a game that the player has moved in, and not only looked at. If
 	// the marked game is the current one when it is closed, it is saved once more, in case
 	// someone has deleted or edited its file. Each move or undo marks the current game. The
-	// field is nil before the first move, and is cleared where that extra save would do harm.
+	// field is nil before the first move. It becomes nil again when C archives the game, or when
+	// another file has replaced the game's own.
 	gameToSaveAgain *game
 
 	// previousGame is the game that the player left by restarting. It is kept so that the U
@@ -239,8 +240,8 @@ func (g *openGame) archive(st *store) (notices []phrase) {
 
 // closeGame closes the current game's file, before the player quits or switches games with
 // C. It first saves the game once more if the last save failed, or if the game is
-// s.gameToSaveAgain. In both cases it skips that save if the game has a newer file by now,
-// for example because another window continued it. It returns any notice from saving.
+// s.gameToSaveAgain. In both cases it skips that save if another file has replaced the game's
+// own, for example because another window continued the game. It returns any notice from saving.
 func (s *session) closeGame() (notices []phrase) {
 	defer s.file.close()
 	if s.saveErr == nil && s.game != s.gameToSaveAgain {
