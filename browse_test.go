@@ -429,7 +429,8 @@ func TestOnePressOfCWorksUntilTheFifthMove(t *testing.T) {
 			f.put("a.game", sevenMoveSave, 1)
 			s := f.open(7)
 			checkHas(t, s.press(keys), "C continue")
-			checkHas(t, string(new(renderer).plainNotices(s.screen)), "C continue")
+			// Plain mode prints the help only while one press switches games.
+			checkHasIf(t, switches, string(new(renderer).plainNotices(s.screen)), "C continue")
 			screen := s.press("c")
 			checkHasIf(t, switches, screen, "Saved game 1 of 1")
 			checkHasIf(t, !switches, screen, pressCAgain[english])

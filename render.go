@@ -327,7 +327,14 @@ func (r *renderer) plainFrame(v view) []byte {
 
 // plainNotices returns the notices and the help line for the C key. They do not fit
 // into the 14 lines of a plain frame, so the caller prints them separately.
+//
+// It leaves out the help once C needs two presses. Under every frame of a long game, that
+// line would be noise. It would also fill the stderr pipe of a bot that never reads stderr,
+// and the program would then block.
 func (r *renderer) plainNotices(v view) []byte {
+	if v.cNeedsTwoPresses {
+		return r.plainText(r.notices(v))
+	}
 	return r.plainText(slices.Concat(r.notices(v), r.browseHelp(v)))
 }
 

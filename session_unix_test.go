@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -103,14 +104,15 @@ func TestTwoPressesOfCSwitchGamesInEveryMode(t *testing.T) {
 // and then the "Seed" line that is printed on exit.
 func TestPlainModePrintsAFrameForEachCWhileSavingIsOn(t *testing.T) {
 	const fiveMoves = "wasdw"
+	help := strings.Repeat("C continue a saved game\n", 1+4) // for the first frame and the first four moves
 	for name, c := range map[string]struct {
 		saveFlag, keys string
 		frames         int // not counting the first frame
 		lastFrame      string
 		stderr         string
 	}{
-		"five moves":  {"-save=true", fiveMoves, 5, "Moves: 5", strings.Repeat("C continue a saved game\n", 1+len(fiveMoves)) + "Seed"},
-		"one press":   {"-save=true", fiveMoves + "c", 6, "Moves: 5", "Press C again to switch games\nC continue a saved game\nSeed"},
+		"five moves":  {"-save=true", fiveMoves, 5, "Moves: 5", help + "Seed"},
+		"one press":   {"-save=true", fiveMoves + "c", 6, "Moves: 5", help + "Press C again to switch games\nSeed"},
 		"two presses": {"-save=true", fiveMoves + "cc", 7, "Moves: 7", "\nSaved game 1 of 1, "},
 		"saving off":  {"-save=false", "c" + fiveMoves + "ccc", 5, "Moves: 5", "Seed: 42"},
 	} {
@@ -126,6 +128,38 @@ func TestPlainModePrintsAFrameForEachCWhileSavingIsOn(t *testing.T) {
 			frames := stdout.String()
 			checkEqual(t, strings.Count(frames, "\n"), 14*(1+c.frames))
 			checkHas(t, frames[strings.LastIndex(frames, "┌"):], c.lastFrame)
+		})
+	}
+}
+
+// A bot may connect stderr to a pipe that it never reads. If the program wrote to stderr for
+// every frame, that pipe would fill up, and the program would then block.
+func TestPlainModeStderrDoesNotGrowWithTheGame(t *testing.T) {
+	for help, c := range map[string]struct {
+		otherGame    string
+		continueFlag string
+	}{
+		"C continue a saved game": {"a.game", "-continue=false"},
+		"C show old games":        {"old/a.game", "-continue=false"},
+		"C next game":             {"a.game", "-continue=true"},
+	} {
+		t.Run(help, func(t *testing.T) {
+			// stderrAfter plays keys and quits. Stdout is captured, so the terminal shows only stderr.
+			stderrAfter := func(keys string) string {
+				f := newFolder(t)
+				f.put(c.otherGame, sevenMoveSave, 1)
+				f.setTime(filepath.Join(f.path, c.otherGame), time.Unix(1e9, 0)) // -continue prints this time
+				var stdout strings.Builder
+				cmd := command(t, f.env(), "go2048", "-seed", "42", c.continueFlag)
+				cmd.Stdout = &stdout
+				stderr := newTTY(t, windowSize{}).start(cmd).awaitRawMode().send(keys + "q").finish(0)
+				checkEqual(t, strings.Count(stdout.String(), "┌"), 1+len(keys))
+				return stderr
+			}
+			const opening = "wasdwasd"
+			short := stderrAfter(opening)
+			checkHas(t, short, help)
+			checkEqual(t, stderrAfter(opening+strings.Repeat("wasduu", 30)), short)
 		})
 	}
 }
