@@ -240,8 +240,10 @@ func (g *openGame) archive(st *store) (notices []phrase) {
 
 // closeGame closes the current game's file, before the player quits or switches games with
 // C. It first saves the game once more if the last save failed, or if the game is
-// s.gameToSaveAgain. In both cases it skips that save if another file has replaced the game's
-// own, for example because another window continued the game. It returns any notice from saving.
+// s.gameToSaveAgain. It returns any notice from saving.
+//
+// It skips that save only if this process had saved every move, and another file has since
+// replaced the game's own, for example because another window continued the game.
 func (s *session) closeGame() (notices []phrase) {
 	defer s.file.close()
 	if s.saveErr == nil && s.game != s.gameToSaveAgain {
