@@ -109,11 +109,11 @@ func TestPlainModePrintsAFrameForEachCWhileSavingIsOn(t *testing.T) {
 		saveFlag, keys string
 		frames         int // not counting the first frame
 		lastFrame      string
-		stderr         string
+		stderrStart    string
 	}{
 		"five moves":  {"-save=true", fiveMoves, 5, "Moves: 5", help + "Seed"},
 		"one press":   {"-save=true", fiveMoves + "c", 6, "Moves: 5", help + "Press C again to switch games\nSeed"},
-		"two presses": {"-save=true", fiveMoves + "cc", 7, "Moves: 7", "\nSaved game 1 of 1, "},
+		"two presses": {"-save=true", fiveMoves + "cc", 7, "Moves: 7", help + "Press C again to switch games\nSaved game 1 of 1, "},
 		"saving off":  {"-save=false", "c" + fiveMoves + "ccc", 5, "Moves: 5", "Seed: 42"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -123,7 +123,9 @@ func TestPlainModePrintsAFrameForEachCWhileSavingIsOn(t *testing.T) {
 			cmd := command(t, f.env(), "go2048", "-seed", "42", c.saveFlag)
 			cmd.Stdout = &stdout
 			stderr := newTTY(t, windowSize{}).start(cmd).awaitRawMode().send(c.keys + "q").finish(0)
-			checkHas(t, stderr, c.stderr)
+			if !strings.HasPrefix(stderr, c.stderrStart) {
+				t.Errorf("stderr is:\n%s\nwant it to start with:\n%s", stderr, c.stderrStart)
+			}
 			checkHasIf(t, c.saveFlag == "-save=true", stderr, "C continue")
 			frames := stdout.String()
 			checkEqual(t, strings.Count(frames, "\n"), 14*(1+c.frames))
