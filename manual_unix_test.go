@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -25,29 +26,46 @@ func codeBlocks(page string) (blocks []string) {
 	return blocks
 }
 
-// No command in the manual may contain a character that zsh or fish treats differently
+// No command in the manual may contain a character that zsh, fish or tcsh treats differently
 // from what the reader expects. zsh passes a "# comment" to the command as arguments,
 // fails on a pattern with * ? or [ that matches no file, and expands ! from its
-// history. fish 3 rejects commands that are grouped with { and }.
+// history. fish 3 rejects commands that are grouped with { and }. Inside single quotes these
+// characters are safe, except for !, which tcsh expands there too.
 //
 // The test checks every code block, and any inline code that starts with one of the programs
 // listed in inSentence.
 func TestCommandsInTheManualCanBePasted(t *testing.T) {
-	inSentence := regexp.MustCompile("`(\\w+=\\S+ )?(cp|docker|go|go2048|kill|printf|screen|ssh|winpty) [^`]*")
+	inSentence := regexp.MustCompile("`(\\w+=\\S+ )?(cp|docker|go|go2048|kill|printf|scp|screen|ssh|winpty) [^`]*")
+	singleQuoted := regexp.MustCompile(`'[^']*'`)
 	paths, _ := filepath.Glob("docs/*.md")
 	found := ""
 	for _, path := range append(paths, "README.md", "CHANGELOG.md") {
 		page := readText(t, path)
 		for _, text := range append(codeBlocks(page), inSentence.FindAllString(page, -1)...) {
 			found += text + "\n"
-			if strings.ContainsAny(text, "#*?[!{") {
-				t.Errorf("%s: zsh or fish would misread %q", path, text)
+			outsideQuotes := singleQuoted.ReplaceAllString(text, "")
+			if strings.ContainsAny(outsideQuotes, "#*?[{") || strings.Contains(text, "!") {
+				t.Errorf("%s: zsh, fish or tcsh would misread %q", path, text)
 			}
 		}
 	}
-	checkHas(t, found, "go run .", "go test ./...", "go install .", "printf wasd")
+	checkHas(t, found, "go run .", "go test ./...", "go install .", "printf wasd", "scp -rp")
 	backup, restore := backupCommands(t)
 	checkHas(t, found, backup, restore)
+}
+
+// The player's shell must pass each block of backup commands to sh as one quoted argument, so
+// that the block does the same in every shell. Each line but the last must end with "&& \".
+// The && stops the block when a command fails. The backslash is for tcsh, which otherwise
+// rejects a line break inside quotes.
+func TestEachBackupBlockIsOneCommandForSh(t *testing.T) {
+	oneCommand := regexp.MustCompile(`^sh -c '([^'\n]+ && \\\n)*[^'\n]+'\n$`)
+	backup, restore := backupCommands(t)
+	for _, block := range []string{backup, restore} {
+		if !oneCommand.MatchString(block) {
+			t.Errorf("this block is not one sh -c '...' with its lines joined by && \\:\n%s", block)
+		}
+	}
 }
 
 // backupCommands returns the manual's two blocks of commands: the one that makes a backup,
@@ -67,6 +85,7 @@ func backupCommands(t *testing.T) (backup, restore string) {
 type machine struct {
 	t                   *testing.T
 	home, saves, backup folder
+	env                 []string // the environment variables for commands on this machine, as NAME=value
 }
 
 // newMachine returns a machine with an empty home folder. The folder's name contains a space,
@@ -78,15 +97,19 @@ func newMachine(t *testing.T) machine {
 		home:   folder{t, home},
 		saves:  folder{t, filepath.Join(home, ".local", "state", "go2048")},
 		backup: folder{t, filepath.Join(home, "backup", "go2048")},
+		env:    []string{"HOME=" + home},
 	}
 	m.home.must(os.Mkdir(home, 0o700))
 	return m
 }
 
+// withEnv returns a command's words with the machine's environment variables in front.
+func (m machine) withEnv(words ...string) []string { return slices.Concat(m.env, words) }
+
 // run runs script with sh, and checks that it succeeds without printing anything.
 func (m machine) run(script string) {
 	m.t.Helper()
-	stdout, stderr, status := piped(m.t, "", "HOME="+m.home.path, "sh", "-c", script)
+	stdout, stderr, status := piped(m.t, "", m.withEnv("sh", "-c", script)...)
 	if status != 0 || stdout+stderr != "" {
 		m.t.Fatalf("status %d and output %q from:\n%s", status, stdout+stderr, script)
 	}
@@ -97,7 +120,7 @@ func (m machine) run(script string) {
 func (m machine) checkRefuses(script string, message ...string) {
 	m.t.Helper()
 	before := m.home.contents()
-	_, stderr, status := piped(m.t, "", "HOME="+m.home.path, "sh", "-c", script)
+	_, stderr, status := piped(m.t, "", m.withEnv("sh", "-c", script)...)
 	if status == 0 {
 		m.t.Errorf("status 0 from:\n%s", script)
 	}
@@ -167,7 +190,42 @@ func TestRestoringOnANewMachine(t *testing.T) {
 	first.carryTo(second)
 	first.saves.checkContents(want)
 	second.saves.checkContents(want)
-	start(t, "HOME="+second.home.path, "go2048", "-continue").expect("Moves: 7\n", "(best 5120)", "Saved game 1 of 2")
+	start(t, second.withEnv("go2048", "-continue")...).expect("Moves: 7\n", "(best 5120)", "Saved game 1 of 2")
+}
+
+func TestBackupAndRestoreFollowXDGStateHome(t *testing.T) {
+	first, second := newMachine(t), newMachine(t)
+	for _, m := range []*machine{&first, &second} {
+		m.saves.put("best", "web 8\n", 1) // in the default folder, which the game will not use
+		stateHome := filepath.Join(m.home.path, "my state")
+		m.env = append(m.env, "XDG_STATE_HOME="+stateHome)
+		m.saves = folder{t, filepath.Join(stateHome, "go2048")}
+	}
+	first.saves.putExampleSaves()
+	second.saves.put("d.game", saveHeader+"w", 0)
+	unused := folder{t, filepath.Join(second.home.path, ".local")}
+	unusedBefore, savesBefore := unused.contents(), second.saves.contents()
+
+	first.carryTo(second)
+	second.saves.checkContents(first.saves.contents())
+	second.lastSetAside().checkContents(savesBefore)
+	unused.checkContents(unusedBefore)
+	start(t, second.withEnv("go2048", "-continue")...).expect("Moves: 7\n", "(best 5120)", "Saved game 1 of 2")
+}
+
+// The game ignores XDG_STATE_HOME unless it holds an absolute path, so the commands must too.
+func TestBackupAndRestoreIgnoreARelativeXDGStateHome(t *testing.T) {
+	for _, value := range []string{"", "state"} {
+		t.Run(value, func(t *testing.T) {
+			first, second := newMachine(t), newMachine(t)
+			first.env = append(first.env, "XDG_STATE_HOME="+value)
+			second.env = append(second.env, "XDG_STATE_HOME="+value)
+			first.saves.putExampleSaves()
+			first.carryTo(second)
+			second.saves.checkContents(first.saves.contents())
+			start(t, second.withEnv("go2048", "-continue")...).expect("Moves: 7\n", "Saved game 1 of 2")
+		})
+	}
 }
 
 func TestRoundTripsLeaveOneCopyOfTheGame(t *testing.T) {
@@ -178,7 +236,7 @@ func TestRoundTripsLeaveOneCopyOfTheGame(t *testing.T) {
 	const trips, movesPerTrip = 6, 20
 	for trip := 1; trip <= trips; trip++ {
 		played := trip * movesPerTrip
-		game := start(t, "HOME="+here.home.path, "go2048", "-continue", "-seed", "7").ready()
+		game := start(t, here.withEnv("go2048", "-continue", "-seed", "7")...).ready()
 		game.send(moves[played-movesPerTrip:played] + "q").finish(0)
 
 		replaced := there.saves.contents()
