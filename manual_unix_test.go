@@ -30,7 +30,7 @@ func codeBlocks(page string) (blocks []string) {
 // from what the reader expects. zsh passes a "# comment" to the command as arguments,
 // fails on a pattern with * ? or [ that matches no file, and expands ! from its
 // history. fish 3 rejects commands that are grouped with { and }. Inside single quotes these
-// characters are safe, except for !, which tcsh expands there too.
+// characters are safe. The exception is "!", which tcsh expands even inside single quotes.
 //
 // The test checks every code block, and any inline code that starts with one of the programs
 // listed in inSentence.
@@ -54,8 +54,8 @@ func TestCommandsInTheManualCanBePasted(t *testing.T) {
 	checkHas(t, found, backup, restore)
 }
 
-// The player's shell must pass each block of backup commands to sh as one quoted argument, so
-// that the block does the same in every shell. Each line but the last must end with "&& \".
+// Each block of backup commands must have the form sh -c '...', so that it works in the same
+// way in every shell. Each line but the last must end with "&& \".
 // The && stops the block when a command fails. The backslash is for tcsh, which otherwise
 // rejects a line break inside quotes.
 func TestEachBackupBlockIsOneCommandForSh(t *testing.T) {
@@ -103,7 +103,8 @@ func newMachine(t *testing.T) machine {
 	return m
 }
 
-// withEnv returns a command's words with the machine's environment variables in front.
+// withEnv puts the machine's NAME=value settings in front of a command line. The helpers start
+// and piped read them as environment variables, as a shell does.
 func (m machine) withEnv(words ...string) []string { return slices.Concat(m.env, words) }
 
 // run runs script with sh, and checks that it succeeds without printing anything.

@@ -328,9 +328,9 @@ func (r *renderer) plainFrame(v view) []byte {
 // plainNotices returns the notices and the help line for the C key. They do not fit
 // into the 14 lines of a plain frame, so the caller prints them separately.
 //
-// It leaves out the help once C needs two presses. Under every frame of a long game, that
-// line would be noise. It would also fill the stderr pipe of a bot that never reads stderr,
-// and the program would then block.
+// The help is left out after five moves, when C starts to need two presses. Repeating it after
+// every frame of a long game would be noise. Also, if stderr is a pipe that a bot never reads,
+// the pipe would fill up and the program would block.
 func (r *renderer) plainNotices(v view) []byte {
 	if v.cNeedsTwoPresses {
 		return r.plainText(r.notices(v))

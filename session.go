@@ -242,8 +242,9 @@ func (g *openGame) archive(st *store) (notices []phrase) {
 // C. It first saves the game once more if the last save failed, or if the game is
 // s.gameToSaveAgain. It returns any notice from saving.
 //
-// It skips that save only if this process had saved every move, and another file has since
-// replaced the game's own, for example because another window continued the game.
+// The extra save is skipped only if this process had already saved every move, the game's file
+// has since gone or changed, and another file now holds those moves. That happens, for example,
+// when another window continues the game.
 func (s *session) closeGame() (notices []phrase) {
 	defer s.file.close()
 	if s.saveErr == nil && s.game != s.gameToSaveAgain {

@@ -104,7 +104,7 @@ func TestTwoPressesOfCSwitchGamesInEveryMode(t *testing.T) {
 // and then the "Seed" line that is printed on exit.
 func TestPlainModePrintsAFrameForEachCWhileSavingIsOn(t *testing.T) {
 	const fiveMoves = "wasdw"
-	help := strings.Repeat("C continue a saved game\n", 1+4) // for the first frame and the first four moves
+	help := strings.Repeat("C continue a saved game\n", 1+4) // the help stops at the fifth move
 	for name, c := range map[string]struct {
 		saveFlag, keys string
 		frames         int // not counting the first frame
@@ -150,7 +150,8 @@ func TestPlainModeStderrDoesNotGrowWithTheGame(t *testing.T) {
 			stderrAfter := func(keys string) string {
 				f := newFolder(t)
 				f.put(c.otherGame, sevenMoveSave, 1)
-				f.setTime(filepath.Join(f.path, c.otherGame), time.Unix(1e9, 0)) // -continue prints this time
+				// -continue prints the file's date, so that date must be the same in both runs.
+				f.setTime(filepath.Join(f.path, c.otherGame), time.Unix(1e9, 0))
 				var stdout strings.Builder
 				cmd := command(t, f.env(), "go2048", "-seed", "42", c.continueFlag)
 				cmd.Stdout = &stdout
@@ -161,7 +162,8 @@ func TestPlainModeStderrDoesNotGrowWithTheGame(t *testing.T) {
 			const opening = "wasdwasd"
 			short := stderrAfter(opening)
 			checkHas(t, short, help)
-			checkEqual(t, stderrAfter(opening+strings.Repeat("wasduu", 30)), short)
+			long := stderrAfter(opening + strings.Repeat("wasduu", 30)) // both moves and undos print frames
+			checkEqual(t, long, short)
 		})
 	}
 }
