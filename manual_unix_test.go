@@ -272,6 +272,54 @@ func TestBackupAndRestoreOfALinkedSaveFolder(t *testing.T) {
 	m.lastSetAside().checkContents(atRestore)
 }
 
+// A player may link the files inside the save folder to a synced folder. The backup must hold
+// their data and times, so that it can be restored after the synced folder has gone.
+func TestBackupHoldsTheDataOfLinkedFiles(t *testing.T) {
+	for _, linkKind := range []string{"absolute", "relative"} {
+		t.Run(linkKind, func(t *testing.T) {
+			backup, restore := backupCommands(t)
+			m := newMachine(t)
+			m.saves.putExampleSaves()
+			want := m.saves.contents()
+
+			synced := filepath.Join(m.home.path, "synced")
+			m.home.must(os.Mkdir(synced, 0o700))
+			targetDir := synced
+			if linkKind == "relative" {
+				targetDir = "../../../synced"
+			}
+			for _, name := range []string{"a.game", "best", "old"} {
+				path := filepath.Join(m.saves.path, name)
+				m.home.must(os.Rename(path, filepath.Join(synced, name)))
+				m.home.must(os.Symlink(filepath.Join(targetDir, name), path))
+			}
+
+			m.run(backup)
+			m.home.must(os.RemoveAll(synced))
+			m.home.must(os.RemoveAll(m.saves.path))
+			m.run(restore)
+			m.saves.checkContents(want)
+			game := start(t, m.withEnv("go2048", "-continue")...)
+			game.expect("Moves: 7\n", "(best 5120)", "Saved game 1 of 2")
+			game.send("cc").expect("Old game 1 of 1")
+		})
+	}
+}
+
+// The test does not check the exit status, because versions of cp differ. After a broken link,
+// GNU cp exits with 1, and the cp of uutils 0.0.30 exits with 0.
+func TestBackupNamesABrokenLinkAndCopiesTheRest(t *testing.T) {
+	backup, _ := backupCommands(t)
+	m := newMachine(t)
+	m.saves.putExampleSaves()
+	want := m.saves.contents()
+	m.home.must(os.Symlink("nowhere", filepath.Join(m.saves.path, "broken.game")))
+
+	_, stderr, _ := piped(t, "", m.withEnv("sh", "-c", backup)...)
+	checkHas(t, stderr, "broken.game")
+	m.backup.checkContents(want)
+}
+
 func TestBackupStopsIfThereIsAnEarlierOne(t *testing.T) {
 	backup, _ := backupCommands(t)
 	m := newMachine(t)
