@@ -47,12 +47,12 @@
 // A frame is one complete drawing of the game: the grid and its text. In
 // full-screen mode, used when stdin and stdout are both terminals, each frame
 // replaces the one before. In plain mode, used for pipes and for TERM=dumb, frames
-// are printed one after another. A bot is a program that plays through pipes. A
-// notice is a line that tells the player about saved games or best scores, such as "No
-// saved game". A hint is a line that explains the game, such as its aim. To archive a game is
-// to move its file to the subfolder "old", where ended and discarded games are kept. A
-// new game is one that was started in this run and not loaded from a file, even if it has
-// moves by now. A phrase is one piece of text in both languages.
+// are printed one after another. A bot is a program that plays the game, usually
+// through pipes. A notice is a line that tells the player about saved games or best
+// scores, such as "No saved game". A hint is a line that explains the game, such as its
+// aim. To archive a game is to move its file to the subfolder "old", where ended and
+// discarded games are kept. A new game is one that was started in this run and not loaded
+// from a file, even if it has moves by now. A phrase is one piece of text in both languages.
 package main
 
 import (
