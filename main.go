@@ -33,7 +33,8 @@
 // You can skip the other files on a first reading:
 //
 //   - save.go writes and reads the file of one saved game.
-//   - store.go lists the saved games and keeps the best scores.
+//   - store.go opens the save folder and lists the saved games.
+//   - best.go reads the file of best scores, and adds new best scores to it.
 //   - browse.go steps through the saved games, for the C key and -continue.
 //   - flags.go reads the command line and the environment.
 //   - textrows.go chooses the rows of text that go with the grid, and makes them fit.
