@@ -272,8 +272,9 @@ func TestBackupAndRestoreOfALinkedSaveFolder(t *testing.T) {
 	m.lastSetAside().checkContents(atRestore)
 }
 
-// A player may link the files inside the save folder to a synced folder. The backup must hold
-// their data and times, so that it can be restored after the synced folder has gone.
+// A player may move saves to a synced folder, and leave symbolic links to them in the save
+// folder. The backup must hold the data and the file times of those saves, so that it can be
+// restored after the synced folder has gone.
 func TestBackupHoldsTheDataOfLinkedFiles(t *testing.T) {
 	for _, linkKind := range []string{"absolute", "relative"} {
 		t.Run(linkKind, func(t *testing.T) {
@@ -306,8 +307,8 @@ func TestBackupHoldsTheDataOfLinkedFiles(t *testing.T) {
 	}
 }
 
-// The test does not check the exit status, because versions of cp differ. After a broken link,
-// GNU cp exits with 1, and the cp of uutils 0.0.30 exits with 0.
+// The test does not check the exit status, because versions of cp differ. When GNU cp finds a
+// broken link, it exits with 1. The cp in uutils 0.0.30, a rewrite of the GNU tools, exits with 0.
 func TestBackupNamesABrokenLinkAndCopiesTheRest(t *testing.T) {
 	backup, _ := backupCommands(t)
 	m := newMachine(t)
