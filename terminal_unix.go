@@ -5,6 +5,7 @@ package main
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -164,10 +165,34 @@ const errInvalidCall = unix.EINVAL
 // any set-up.
 func setUpConsole() (restore func(), supportsEscapeCodes bool) { return func() {}, true }
 
-// isClosed reports whether err means that the terminal or pipe has been closed.
+// isClosed reports whether err means that the input has ended, or that the terminal or pipe
+// has been closed. A closed terminal gives the error EIO, but so does a file on a failing disk,
+// and that must be reported.
 func isClosed(err error) bool {
+	if isFromRegularFile(err) {
+		return false
+	}
 	return err == io.EOF || errors.Is(err, syscall.EIO) || errors.Is(err, syscall.EPIPE) ||
 		errors.Is(err, syscall.ENXIO) // from a closed terminal on macOS and the BSDs
+}
+
+// isFromRegularFile reports whether err is a failed read or write of stdin, stdout or stderr,
+// and that stream is redirected to a regular file.
+func isFromRegularFile(err error) bool {
+	var failure *fs.PathError
+	if !errors.As(err, &failure) {
+		return false
+	}
+	for _, stream := range []*os.File{os.Stdin, os.Stdout, os.Stderr} {
+		if stream.Name() == failure.Path {
+			info, statErr := stream.Stat()
+			if statErr != nil {
+				return errors.Is(statErr, syscall.EIO) // a failing disk can make Stat fail too
+			}
+			return info.Mode().IsRegular()
+		}
+	}
+	return false
 }
 
 // systemLocale returns the locale to use if no environment variable names one. Unix

@@ -253,6 +253,45 @@ func TestBrokenStdout(t *testing.T) {
 	}
 }
 
+// openFailingFile returns a regular file that gives EIO for every read and write, as a file on
+// a failing disk does. It is Linux's file of this process's memory, which has nothing at offset 0.
+func openFailingFile(t *testing.T) *os.File {
+	file, err := os.OpenFile("/proc/self/mem", os.O_RDWR, 0)
+	if err != nil {
+		t.Skipf("this system has no file that gives EIO: %v", err)
+	}
+	t.Cleanup(func() { file.Close() })
+	return file
+}
+
+func TestDiskErrorIsReported(t *testing.T) {
+	for script, want := range map[string]string{
+		"go2048 <&3":               "go2048: read /dev/stdin: input/output error\n",
+		"printf wasd | go2048 >&3": "go2048: write /dev/stdout: input/output error\n",
+		"go2048 -version >&3":      "go2048: write /dev/stdout: input/output error\n",
+		"go2048 -seed 7 >&3 <&4":   "Seed: 7\ngo2048: write /dev/stdout: input/output error\n",
+	} {
+		t.Run(script, func(t *testing.T) {
+			var stderr strings.Builder
+			cmd, c := command(t, "sh", "-c", script), newTTY(t, windowSize{})
+			cmd.Stderr = &stderr
+			cmd.ExtraFiles = []*os.File{openFailingFile(t), c.slave} // in the script, the failing file is &3 and a terminal is &4
+			c.must(cmd.Start())
+			checkEqual(t, exitStatus(cmd), 1)
+			checkEqual(t, stderr.String(), want)
+		})
+	}
+}
+
+func TestEndOfAnInputFileIsNotAnError(t *testing.T) {
+	f := newFolder(t)
+	f.put("keys", "wasd", 0)
+	_, stderr, status := piped(t, "", "DIR="+f.path, "sh", "-c", `go2048 -seed 7 <"$DIR/keys" >"$DIR/frames"`)
+	checkEqual(t, stderr, "")
+	checkEqual(t, status, 0)
+	checkHas(t, readText(t, f.path, "frames"), "Moves: 4\n")
+}
+
 func TestSignalEndsABlockedWrite(t *testing.T) {
 	t.Parallel()
 	c, cmd := newTTY(t, windowSize{}), command(t, "go2048")
@@ -277,6 +316,15 @@ func TestClosedTerminal(t *testing.T) {
 			checkEqual(t, exitStatus(c.cmd), 0)
 		})
 	}
+}
+
+// Writing to the closed terminal gives EIO. That is not a disk error, although stdin is a file.
+func TestClosedTerminalEndsAGameThatReadsAFile(t *testing.T) {
+	f := newFolder(t)
+	f.put("keys", strings.Repeat("u", 10_000), 0) // more frames than the terminal can hold unread
+	c := start(t, "DIR="+f.path, "sh", "-c", `trap : HUP; go2048 <"$DIR/keys"; exit $?`).ready()
+	c.master.Close()
+	checkEqual(t, exitStatus(c.cmd), 0)
 }
 
 func TestJobControlUsesDashIfItIsInstalled(t *testing.T) {
