@@ -1,17 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 	"unicode"
 	"unicode/utf8"
 )
+
+const bestFileName = "best"
 
 // refreshBestScores copies any higher scores from the file "best" into s.bestScores. Another
 // go2048 process may have written one since this process last read the file.
@@ -28,13 +29,18 @@ func (s *store) refreshBestScores() (stored map[*ruleSet]int, err error) {
 // readBestScores returns the scores in the file of best scores. A missing file counts as an
 // empty one. If the file cannot be read, or there is no home folder to keep it in, scores is
 // nil. If the file has a bad word, both scores and err are set: see parseBestScores.
+//
+// For a broken link, it returns errBrokenLink and an empty map, not nil. The caller may then
+// still add a score, which creates the link's target if the target's folder exists.
 func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
 	if s.dir == "" {
 		return nil, nil
 	}
 	text, _, err := readFile(filepath.Join(s.dir, bestFileName))
-	missing := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) // ENOTDIR: the save folder is not a folder
-	if err != nil && !missing {
+	if errors.Is(err, errBrokenLink) {
+		return map[*ruleSet]int{}, err
+	}
+	if err != nil && !isMissing(err) {
 		return nil, err
 	}
 	return parseBestScores(text)
@@ -96,35 +102,49 @@ func cutWord(text string) (word, rest string) {
 	return text[:len(text)-len(rest)], rest
 }
 
-// saveBestScores updates the best scores with g, and appends a line to the file for
-// each rule set whose best score is now higher than the file says. The file is only ever
-// appended to, so one process cannot lower the score of another. saveBestScores also takes
-// any higher score from the file: see refreshBestScores.
+// saveBestScores updates the best scores with g, and writes them to the file.
 //
-// Errors are ignored. The points are also in the saved game, and count again when
-// that game is next opened.
+// If a new best score cannot be written, it stays in memory and the next call tries again.
+// Until a call succeeds, s.bestSaveErr holds the cause, which session.quit reports.
 func (s *store) saveBestScores(g *game) {
+	hasUnsavedBest := s.isNewBest(g) || s.bestSaveErr != nil
 	s.bestScores[g.rules] = s.bestScore(g)
-	stored, _ := s.refreshBestScores()
-	if stored == nil { // the file cannot be read, so a line added to it would not count
-		return
-	}
-	for _, rules := range ruleSets {
-		if best := s.bestScores[rules]; best > stored[rules] {
-			s.appendBestScore(rules, best)
-		}
+	err := s.writeBestScores()
+	if hasUnsavedBest {
+		s.bestSaveErr = err
 	}
 }
 
-func (s *store) appendBestScore(rules *ruleSet, points int) {
+// writeBestScores appends a line to the file for each rule set whose best score is now higher
+// than the file says. The file is only ever appended to, so one process cannot lower the score
+// of another. writeBestScores also takes any higher score from the file: see refreshBestScores.
+func (s *store) writeBestScores() error {
+	stored, err := s.refreshBestScores()
+	if stored == nil { // the file cannot be read, so a line added to it would not count
+		if s.bestUnreadableAtStart {
+			return nil // the player has already had a notice about this
+		}
+		return err
+	}
+	for _, rules := range ruleSets {
+		if best := s.bestScores[rules]; best > stored[rules] {
+			if err := s.appendBestScore(rules, best); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *store) appendBestScore(rules *ruleSet, points int) error {
 	file, err := openPrivate(filepath.Join(s.dir, bestFileName), os.O_APPEND)
 	if err != nil {
-		return
+		return err
 	}
-	defer file.Close()
 	// Start with a line break, because the file may not end with one, for example if a full
 	// disk cut off its last line. End with one too, so that "echo >>" adds a separate line.
-	fmt.Fprintf(file, "\n%s %d\n", rules.name, points)
+	_, err = fmt.Fprintf(file, "\n%s %d\n", rules.name, points)
+	return cmp.Or(err, file.Close()) // a network file system may report a full disk only on Close
 }
 
 func (s *store) bestScore(g *game) int { return max(s.bestScores[g.rules], g.highestPoints) }

@@ -253,3 +253,130 @@ func TestLargestBestScoreFileIsReadInLittleMemory(t *testing.T) {
 		})
 	}
 }
+
+// movesFor24Points is a game with the seed 42 that reaches 24 merge points.
+const movesFor24Points = "wasdwwds"
+
+// linkedBest returns a save folder whose file "best" is a symbolic link to a file that holds
+// text. See moveToOtherDisk for the two functions.
+func linkedBest(t *testing.T, text string) (f folder, unmount, mount func()) {
+	f = newFolder(t)
+	f.put("best", text, 1)
+	unmount, mount = f.moveToOtherDisk(filepath.Join(f.path, "best"))
+	return f, unmount, mount
+}
+
+func TestBrokenLinkToBestIsNamedAtTheStart(t *testing.T) {
+	f, unmount, mount := linkedBest(t, "original 5120\n")
+	unmount()
+	f.checkNoticeAboutBest(phrase{"broken link", "符号链接已失效"})
+	mount()
+	screen := f.open(1).press("")
+	checkHas(t, screen, "(best 5120)")
+	checkLacks(t, screen, "Skipped")
+
+	throughAFile := newFolder(t)
+	throughAFile.put("file", "", 1)
+	throughAFile.link(filepath.Join(throughAFile.path, "best"), filepath.Join("file", "best"))
+	checkHas(t, throughAFile.open(1).press(""), "\nSkipped best: broken link\n")
+}
+
+func TestFirstWriteCreatesTheTargetOfALinkedBest(t *testing.T) {
+	f, target := newFolder(t), filepath.Join(t.TempDir(), "scores")
+	f.link(filepath.Join(f.path, "best"), target)
+	s := f.open(42)
+	s.press(movesFor24Points)
+	checkLacks(t, s.noticesOnExit(), "not saved")
+	checkEqual(t, readText(t, target), "\noriginal 24\n")
+}
+
+func TestUnsavedBestScoreIsReportedOnlyOnExit(t *testing.T) {
+	for name, c := range map[string]struct {
+		seed uint64
+		keys string
+	}{
+		"quitting":               {42, movesFor24Points},
+		"a restart":              {42, movesFor24Points + "ry"},
+		"a restart, then a move": {42, movesFor24Points + "ry" + "wa"},
+		"switching games":        {42, movesFor24Points + "cc"},
+		"game over":              {7, pinnedGames[0].moves},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f, unmount, mount := linkedBest(t, "original 8\n")
+			f.put("a.game", saveHeader+"w", 1)
+			unmount()
+			s := f.open(c.seed)
+			checkLacks(t, s.press(c.keys), "broken link")
+			last := s.quit()
+			inEnglish, inChinese := renderer{}, renderer{style: style{language: chinese}}
+			checkEqual(t, strings.Count(string(inEnglish.plainNotices(last)), "Best score not saved: broken link\n"), 1)
+			checkHas(t, string(inChinese.plainNotices(last)), "最高分未保存：符号链接已失效\n")
+			mount()
+			checkEqual(t, readText(t, f.path, "best"), "original 8\n")
+		})
+	}
+}
+
+func TestQuittingTriesAgainToSaveTheBestScore(t *testing.T) {
+	for before, after := range map[string]string{
+		"original 8":    "original 8\noriginal 24\n",
+		"original 5120": "original 5120", // 24 was not a new best score after all
+	} {
+		t.Run(before, func(t *testing.T) {
+			f, unmount, mount := linkedBest(t, before)
+			unmount()
+			s := f.open(42)
+			s.press(movesFor24Points + "ry")
+			mount()
+			checkEqual(t, s.noticesOnExit(), "")
+			checkEqual(t, readText(t, f.path, "best"), after)
+		})
+	}
+}
+
+func TestNothingIsReportedIfNoNewBestScoreIsLost(t *testing.T) {
+	for name, c := range map[string]struct{ best, keys string }{
+		"no move":                      {"original 8", ""},
+		"no merge":                     {"", "w"},
+		"a lower score":                {"original 5120", movesFor24Points},
+		"an equal score":               {"original 24", movesFor24Points},
+		"a score that R already wrote": {"original 8", movesFor24Points + "ryu"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f, unmount, _ := linkedBest(t, c.best)
+			s := f.open(42)
+			s.press(c.keys)
+			unmount()
+			checkLacks(t, s.noticesOnExit(), "not saved")
+		})
+	}
+}
+
+func TestUnsavedBestScoreIsNotReportedBesideAnUnsavedGame(t *testing.T) {
+	for keys, want := range map[string]string{
+		movesFor24Points:        "Not saved: not a folder\n",
+		movesFor24Points + "ry": "The previous game was not saved: not a folder\n",
+	} {
+		t.Run(keys, func(t *testing.T) {
+			f := newFolder(t)
+			f.must(os.WriteFile(f.path, nil, 0o600))
+			s := f.open(42)
+			s.press(keys)
+			checkEqual(t, s.noticesOnExit(), want)
+		})
+	}
+}
+
+func TestUnreadableBestIsNamedOnExitOnlyIfItWasNotNamedAtTheStart(t *testing.T) {
+	f := newFolder(t)
+	startedBefore := f.open(42)
+	f.must(os.MkdirAll(filepath.Join(f.path, "best"), 0o700))
+	startedAfter := f.open(42)
+
+	checkHas(t, startedAfter.press(""), "Skipped best: not a regular file")
+	startedAfter.press(movesFor24Points)
+	checkLacks(t, startedAfter.noticesOnExit(), "not saved")
+
+	startedBefore.press(movesFor24Points)
+	checkHas(t, startedBefore.noticesOnExit(), "Best score not saved: not a regular file\n")
+}

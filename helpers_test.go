@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -174,6 +175,42 @@ func (f folder) block() (repair func()) {
 	}
 }
 
+// link makes path a symbolic link to target. It skips the test if the system cannot make one.
+// Windows needs a special permission for that, and Wine reports success but makes no link.
+func (f folder) link(path, target string) {
+	f.t.Helper()
+	f.must(os.MkdirAll(filepath.Dir(path), 0o700))
+	err := os.Symlink(target, path)
+	if _, readErr := os.Readlink(path); readErr != nil && runtime.GOOS == "windows" {
+		f.t.Skip("cannot make a symbolic link")
+	}
+	f.must(err)
+}
+
+// moveToOtherDisk moves the file or folder at path into a temporary folder, which acts as
+// another disk, and leaves a symbolic link at path. Calling unmount renames the temporary folder,
+// which breaks the link, and calling mount renames it back.
+//
+// mount first checks that the program has not replaced the link or created its target's folder.
+func (f folder) moveToOtherDisk(path string) (unmount, mount func()) {
+	f.t.Helper()
+	disk := filepath.Join(f.t.TempDir(), "disk")
+	target := filepath.Join(disk, filepath.Base(path))
+	f.must(os.Mkdir(disk, 0o700))
+	f.must(os.Rename(path, target))
+	f.link(path, target)
+	unmount = func() { f.must(os.Rename(disk, disk+".away")) }
+	mount = func() {
+		f.t.Helper()
+		linkedTo, err := os.Readlink(path)
+		f.must(err)
+		checkEqual(f.t, linkedTo, target)
+		checkMissing(f.t, disk)
+		f.must(os.Rename(disk+".away", disk))
+	}
+	return unmount, mount
+}
+
 // failNewFiles makes writing a new saved game fail with "disk full", until repair is called
 // or the test ends. Unlike with block, the saved games can still be read.
 func failNewFiles(t testing.TB) (repair func()) {
@@ -240,6 +277,9 @@ func (p *player) press(keys string) string {
 	loop(p.session, p)
 	return p.screenIn(style{})
 }
+
+// noticesOnExit quits the session, and returns the notices that the program would print.
+func (p *player) noticesOnExit() string { return string(new(renderer).plainNotices(p.quit())) }
 
 func (p *player) screenIn(s style) string {
 	var e emulator

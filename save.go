@@ -251,12 +251,13 @@ func flushFolder(dir string) {
 func openPrivate(path string, flags int) (*os.File, error) {
 	err := os.MkdirAll(filepath.Dir(path), 0o700)
 	if errors.Is(err, syscall.ENOTDIR) { // Windows would describe this as "path not found"
-		return nil, errNotAFolder
+		err = errNotAFolder
 	}
 	if err != nil {
-		return nil, err
+		return nil, explainBrokenLink(path, err)
 	}
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flags, 0o600)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flags, 0o600)
+	return file, explainBrokenLink(path, err)
 }
 
 // readFile returns the contents of a regular file of at most maxFileSize bytes. It
@@ -266,7 +267,7 @@ func readFile(path string) (text string, info fs.FileInfo, err error) {
 	info, err = os.Stat(path)
 	switch {
 	case err != nil:
-		return "", nil, err
+		return "", nil, explainBrokenLink(path, err)
 	case !info.Mode().IsRegular():
 		return "", nil, errNotAFile
 	case info.Size() > maxFileSize:

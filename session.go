@@ -281,10 +281,28 @@ func (s *session) quit() view {
 	s.notices = nil
 	if s.shouldSave() {
 		s.notices = s.closeGame()
-		s.store.saveBestScores(s.game)
 		if s.game == s.gameToSaveAgain && s.game.inProgress() && s.saveErr == nil {
 			s.notices = []phrase{msgSaved}
 		}
 	}
+	if s.store != nil {
+		s.notices = append(s.notices, s.saveBestScoresOnExit()...)
+	}
 	return s.viewWithoutHelpForC()
+}
+
+// saveBestScoresOnExit writes the best scores for the last time, and returns a notice if a new
+// best score is still not saved. That score may come from an earlier game, such as the one
+// before a restart.
+//
+// There is no notice if a game is not saved either, because the warning about that game already
+// gives the cause.
+func (s *session) saveBestScoresOnExit() (notices []phrase) {
+	if s.shouldSave() || s.store.bestSaveErr != nil {
+		s.store.saveBestScores(s.game)
+	}
+	if s.store.bestSaveErr == nil || s.saveFailed() {
+		return nil
+	}
+	return []phrase{msgBestNotSaved.with(causeOf(s.store.bestSaveErr))}
 }

@@ -331,7 +331,7 @@ func TestQuittingSaysThatAnEndedGameCouldNotBeMoved(t *testing.T) {
 	f.put("old", "a file in its place", 1)
 	s := f.open(7)
 	checkHas(t, s.press(pinnedGames[0].moves), "Game over")
-	onExit := string(new(renderer).plainNotices(s.quit()))
+	onExit := s.noticesOnExit()
 	checkEqual(t, onExit, "Could not move the game to the folder old: not a folder\n")
 	f.checkSavedMoves(pinnedGames[0].moves)
 }
@@ -378,7 +378,7 @@ func TestWarningAboutThePreviousGameLastsWhileUCanBringItBack(t *testing.T) {
 			f.must(os.WriteFile(f.path, nil, 0o600))
 			s := f.open(7)
 			checkHasIf(t, warned, s.press("wasdry"+keys), "The previous game was not saved")
-			onExit := string(new(renderer).plainNotices(s.quit()))
+			onExit := s.noticesOnExit()
 			checkHasIf(t, warned, onExit, "The previous game was not saved: not a folder")
 		})
 	}
@@ -532,7 +532,7 @@ func TestGameSavedIsPrintedOnlyForTheGamePlayedLast(t *testing.T) {
 				s.press(keys)
 			}
 			checkHas(t, s.press(""), "Moves: "+c.movesOnScreen+"\n")
-			checkHasIf(t, c.printed, string(new(renderer).plainNotices(s.quit())), "Game saved")
+			checkHasIf(t, c.printed, s.noticesOnExit(), "Game saved")
 			checkHas(t, f.openWith(options{continueLatest: true}).press(""), "Moves: "+c.movesInContinuedGame+"\n")
 		})
 	}

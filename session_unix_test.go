@@ -251,17 +251,49 @@ func TestBestScoreFileWithoutPermissionGetsANotice(t *testing.T) {
 	f := newFolder(t)
 	f.put("best", "original 5120\n", 1)
 	f.must(os.Chmod(filepath.Join(f.path, "best"), 0))
-	if os.Geteuid() == 0 { // root may read any file, so act as another user
-		const nobody = 65534
-		for _, dir := range []string{".", "..", "../.."} { // let that user reach the file
-			f.must(os.Chmod(filepath.Join(f.path, dir), 0o755))
-		}
-		if err := syscall.Seteuid(nobody); err != nil {
-			t.Skipf("cannot act as another user: %v", err)
-		}
-		defer syscall.Seteuid(0)
-	}
+	f.stopBeingRoot()
 	checkHas(t, f.open(1).press(""), "(best 0)", "\nSkipped best: permission denied\n")
+}
+
+func TestReadOnlyBestScoreFileIsReportedOnExit(t *testing.T) {
+	f := newFolder(t)
+	f.put("best", "original 8\n", 1)
+	f.must(os.Chmod(filepath.Join(f.path, "best"), 0o444))
+	f.stopBeingRoot()
+	s := f.open(42)
+	s.press(movesFor24Points)
+	checkHas(t, s.noticesOnExit(), "Game saved", "\nBest score not saved: permission denied\n")
+}
+
+// stopBeingRoot makes a test that runs as root act as another user until it ends, because
+// file permissions do not stop root. That user may create files in f.
+func (f folder) stopBeingRoot() {
+	if os.Geteuid() != 0 {
+		return
+	}
+	const nobody = 65534
+	for _, dir := range []string{".", "..", "../.."} {
+		f.must(os.Chmod(filepath.Join(f.path, dir), 0o777))
+	}
+	if err := syscall.Seteuid(nobody); err != nil {
+		f.t.Skipf("cannot act as another user: %v", err)
+	}
+	f.t.Cleanup(func() { syscall.Seteuid(0) })
+}
+
+// The shell's ulimit command limits the size of files. The saved game is below the limit, but
+// "best" is already above it. So "best" can be opened, and only the write fails.
+func TestFailedWriteOfABestScoreIsPrintedOnceOnExit(t *testing.T) {
+	for _, terminal := range []string{"TERM=xterm", "TERM=dumb"} {
+		t.Run(terminal, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("best", "original 8"+strings.Repeat("\n", 2000), 1)
+			c := start(t, f.env(), terminal, "sh", "-c", "ulimit -f 1; exec go2048 -seed 42").ready()
+			c.send(movesFor24Points + "ry").expect("Merge points: 0 (best 24)")
+			checkHas(t, c.send("q").finish(0), "\nBest score not saved: file too large")
+			checkEqual(t, strings.Count(c.output.String(), "not saved"), 1)
+		})
+	}
 }
 
 func TestFailingWritesKeepTheEarlierSave(t *testing.T) {

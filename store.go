@@ -2,17 +2,17 @@ package main
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
-const (
-	oldFolder    = "old"
-	bestFileName = "best"
-)
+const oldFolder = "old"
 
 // A store is the save folder. It contains one file for each unfinished game, a
 // subfolder for ended and discarded games, and a file of best scores. A best score
@@ -20,6 +20,9 @@ const (
 type store struct {
 	dir, oldDir string // both "" if the user has no home folder
 	bestScores  map[*ruleSet]int
+
+	bestSaveErr           error // why the last try to write a new best score failed; nil if no new best score is unsaved
+	bestUnreadableAtStart bool  // the file of best scores could not be read when the program started; false for a broken link
 }
 
 // openStore returns the store in dir, with its best scores read. It also returns a notice if
@@ -30,7 +33,9 @@ func openStore(dir string) (s *store, notices []phrase) {
 	if dir != "" {
 		s.oldDir = filepath.Join(dir, oldFolder)
 	}
-	if _, err := s.refreshBestScores(); err != nil {
+	stored, err := s.refreshBestScores()
+	s.bestUnreadableAtStart = stored == nil
+	if err != nil {
 		notices = []phrase{msgSkipped.with(bestFileName, causeOf(err))}
 	}
 	return s, notices
@@ -54,11 +59,24 @@ func listGames(dir string) (games []listedGame, err error) {
 	for _, file := range files {
 		if isGameName(file.Name()) {
 			path := filepath.Join(dir, file.Name())
-			games = append(games, listedGame{path, file.ModTime()})
+			games = append(games, listedGame{path, modTimeOfTarget(path, file)})
 		}
 	}
 	slices.SortFunc(games, latestFirst)
 	return games, err
+}
+
+// modTimeOfTarget returns the modification time of the file at path, which a folder listing
+// has described as entry. For a symbolic link it returns the time of the link's target, unless
+// the target cannot be reached. It calls Stat only for links, so that listing thousands of
+// games stays fast.
+func modTimeOfTarget(path string, entry fs.FileInfo) time.Time {
+	if entry.Mode().Type() == fs.ModeSymlink {
+		if target, err := os.Stat(path); err == nil {
+			return target.ModTime()
+		}
+	}
+	return entry.ModTime()
 }
 
 // latestFirst sorts the most recently played game first. File times can be equal if
@@ -115,12 +133,37 @@ func folderHasGameBesides(dir, path string) bool {
 func openFolder(dir string) (*os.File, error) {
 	info, err := os.Stat(dir)
 	if err != nil {
-		return nil, err
+		return nil, explainBrokenLink(dir, err)
 	}
 	if !info.IsDir() {
 		return nil, errNotAFolder
 	}
 	return os.Open(dir)
+}
+
+// explainBrokenLink takes the error from an attempt to use path. It returns errBrokenLink if
+// path, or a folder above it, is a symbolic link whose target is missing. Otherwise it returns
+// err unchanged.
+//
+// The system reports a broken link as a missing file, and a missing file gets no notice. But
+// the link may lead to the player's games on a disk that is not mounted.
+func explainBrokenLink(path string, err error) error {
+	for err != nil && path != filepath.Dir(path) {
+		if _, statErr := os.Stat(path); !isMissing(statErr) {
+			break
+		}
+		if _, linkErr := os.Readlink(path); linkErr == nil {
+			return errBrokenLink
+		}
+		path = filepath.Dir(path)
+	}
+	return err
+}
+
+// isMissing reports whether err means that nothing exists at a path. That includes ENOTDIR,
+// which means that one of the folders in the path is really a file.
+func isMissing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // isGameName reports whether name is the name of a saved game: it ends in ".game",

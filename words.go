@@ -54,6 +54,7 @@ var (
 	msgTooSmall         = phrase{"Window too small: needs %dx%d or %dx%d", "窗口太小：需要 %dx%d 或 %dx%d"}
 	msgNotSaved         = phrase{"Not saved: %s", "未保存：%s"}
 	msgPreviousNotSaved = phrase{"The previous game was not saved: %s", "上一局未保存：%s"}
+	msgBestNotSaved     = phrase{"Best score not saved: %s", "最高分未保存：%s"}
 	msgSeed             = phrase{"Seed: %d", "种子：%d"}
 	msgSkipped          = phrase{"Skipped %s: %s", "已跳过 %s：%s"}
 	msgNotMoved         = phrase{"Could not move the game to the folder %s: %s", "无法将该局移入 %s 文件夹：%s"}
@@ -89,10 +90,11 @@ var (
 )
 
 // These phrases say why a game could not be saved or loaded, or why a best score could not
-// be read.
+// be read or saved.
 var (
 	errNoHome      = phrase{"no home folder", "没有主目录"}
 	errNotAFolder  = phrase{"not a folder", "不是文件夹"}
+	errBrokenLink  = phrase{"broken link", "符号链接已失效"}
 	errNotAFile    = phrase{"not a regular file", "不是普通文件"}
 	errTooLarge    = phrase{"over 10 MiB", "超过 10 MiB"}
 	errNotASave    = phrase{"not a go2048 save in UTF-8", "不是 UTF-8 编码的 go2048 存档"}
