@@ -30,8 +30,9 @@ func (s *store) refreshBestScores() (stored map[*ruleSet]int, err error) {
 // empty one. If the file cannot be read, or there is no home folder to keep it in, scores is
 // nil. If the file has a bad word, both scores and err are set: see parseBestScores.
 //
-// For a broken link, it returns errBrokenLink and an empty map, not nil. The caller may then
-// still add a score, which creates the link's target if the target's folder exists.
+// A nil map tells writeBestScores not to write to the file. For a broken link, the results are
+// errBrokenLink and an empty map, so writeBestScores does try. That write creates the link's
+// target if the target's folder exists.
 func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
 	if s.dir == "" {
 		return nil, nil

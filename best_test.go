@@ -254,11 +254,11 @@ func TestLargestBestScoreFileIsReadInLittleMemory(t *testing.T) {
 	}
 }
 
-// movesFor24Points is a game with the seed 42 that reaches 24 merge points.
+// movesFor24Points are keys that earn 24 merge points in a game started with the seed 42.
 const movesFor24Points = "wasdwwds"
 
-// linkedBest returns a save folder whose file "best" is a symbolic link to a file that holds
-// text. See moveToOtherDisk for the two functions.
+// linkedBest returns a save folder whose file "best" is a symbolic link to a file with the
+// given text. Calling unmount breaks the link, and calling mount mends it.
 func linkedBest(t *testing.T, text string) (f folder, unmount, mount func()) {
 	f = newFolder(t)
 	f.put("best", text, 1)

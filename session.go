@@ -295,8 +295,8 @@ func (s *session) quit() view {
 // best score is still not saved. That score may come from an earlier game, such as the one
 // before a restart.
 //
-// There is no notice if a game is not saved either, because the warning about that game already
-// gives the cause.
+// If a game also failed to save, it returns no notice, because the warning about that game
+// already gives the cause.
 func (s *session) saveBestScoresOnExit() (notices []phrase) {
 	if s.shouldSave() || s.store.bestSaveErr != nil {
 		s.store.saveBestScores(s.game)

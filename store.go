@@ -21,8 +21,14 @@ type store struct {
 	dir, oldDir string // both "" if the user has no home folder
 	bestScores  map[*ruleSet]int
 
-	bestSaveErr           error // why the last try to write a new best score failed; nil if no new best score is unsaved
-	bestUnreadableAtStart bool  // the file of best scores could not be read when the program started; false for a broken link
+	// bestSaveErr is why a new best score could not be written. It is nil again once that
+	// score has been written.
+	bestSaveErr error
+
+	// bestUnreadableAtStart is true if the file of best scores could not be read at the start.
+	// The player was told then, and needs no second notice on exit. A broken link does not set
+	// it, because the program still tries to write through the link: see readBestScores.
+	bestUnreadableAtStart bool
 }
 
 // openStore returns the store in dir, with its best scores read. It also returns a notice if
@@ -66,10 +72,10 @@ func listGames(dir string) (games []listedGame, err error) {
 	return games, err
 }
 
-// modTimeOfTarget returns the modification time of the file at path, which a folder listing
-// has described as entry. For a symbolic link it returns the time of the link's target, unless
-// the target cannot be reached. It calls Stat only for links, so that listing thousands of
-// games stays fast.
+// modTimeOfTarget returns the modification time of the file at path. The parameter entry is
+// what the folder's listing says about that file. For a symbolic link, the result is the time
+// of the link's target, unless the target cannot be reached. Only links need a call to Stat,
+// so listing thousands of games stays fast.
 func modTimeOfTarget(path string, entry fs.FileInfo) time.Time {
 	if entry.Mode().Type() == fs.ModeSymlink {
 		if target, err := os.Stat(path); err == nil {
@@ -145,8 +151,9 @@ func openFolder(dir string) (*os.File, error) {
 // path, or a folder above it, is a symbolic link whose target is missing. Otherwise it returns
 // err unchanged.
 //
-// The system reports a broken link as a missing file, and a missing file gets no notice. But
-// the link may lead to the player's games on a disk that is not mounted.
+// The operating system gives the same error for a broken link as for a missing file. This
+// program ignores missing files, but it must tell the player about a broken link, which may
+// lead to their games on a disk that is not mounted.
 func explainBrokenLink(path string, err error) error {
 	for err != nil && path != filepath.Dir(path) {
 		if _, statErr := os.Stat(path); !isMissing(statErr) {

@@ -169,7 +169,9 @@ func TestMissingFileBehindAWorkingLinkGetsNoNotice(t *testing.T) {
 
 func TestLinkedGameIsOrderedByTheTimeOfItsTarget(t *testing.T) {
 	f := newFolder(t)
-	f.put("latest.game", saveHeader+"was", -2) // in the future, so that it is later than the links
+	// A negative age dates a file in the future. The links made below are dated now, so
+	// latest.game comes first only if the time of its target is used.
+	f.put("latest.game", saveHeader+"was", -2)
 	f.put("plain.game", saveHeader+"wa", -1)
 	f.put("older.game", saveHeader+"w", 1)
 	f.put("oldest.game", sevenMoveSave, 2)

@@ -166,8 +166,9 @@ const errInvalidCall = unix.EINVAL
 func setUpConsole() (restore func(), supportsEscapeCodes bool) { return func() {}, true }
 
 // isClosed reports whether err means that the input has ended, or that the terminal or pipe
-// has been closed. A closed terminal gives the error EIO, but so does a file on a failing disk,
-// and that must be reported.
+// has been closed. A closed terminal gives the error EIO, but so does a file on a failing disk.
+// So isClosed returns false for a failed read or write of a regular file. Reaching the end of
+// such a file (io.EOF) is not a failure, and returns true.
 func isClosed(err error) bool {
 	if isFromRegularFile(err) {
 		return false

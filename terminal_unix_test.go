@@ -254,7 +254,8 @@ func TestBrokenStdout(t *testing.T) {
 }
 
 // openFailingFile returns a regular file that gives EIO for every read and write, as a file on
-// a failing disk does. It is Linux's file of this process's memory, which has nothing at offset 0.
+// a failing disk does. The file is /proc/self/mem, through which Linux exposes this process's
+// memory. Offset 0 is an address that is not mapped, so using it fails with EIO.
 func openFailingFile(t *testing.T) *os.File {
 	file, err := os.OpenFile("/proc/self/mem", os.O_RDWR, 0)
 	if err != nil {
@@ -318,7 +319,8 @@ func TestClosedTerminal(t *testing.T) {
 	}
 }
 
-// Writing to the closed terminal gives EIO. That is not a disk error, although stdin is a file.
+// Here stdin is a file, and stdout is a terminal that closes during the game. The next write
+// gives EIO. That error comes from the terminal, so it must not be taken for a disk error in stdin.
 func TestClosedTerminalEndsAGameThatReadsAFile(t *testing.T) {
 	f := newFolder(t)
 	f.put("keys", strings.Repeat("u", 10_000), 0) // more frames than the terminal can hold unread
