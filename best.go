@@ -106,7 +106,8 @@ func cutWord(text string) (word, rest string) {
 // saveBestScores updates the best scores with g, and writes them to the file.
 //
 // If a new best score cannot be written, it stays in memory and the next call tries again.
-// Until a call succeeds, s.bestSaveErr holds the cause, which session.quit reports.
+// Until a call succeeds, s.bestSaveErr holds the cause, which saveBestScoresOnExit reports.
+// A failure is ignored if there is no new best score to write.
 func (s *store) saveBestScores(g *game) {
 	hasUnsavedBest := s.isNewBest(g) || s.bestSaveErr != nil
 	s.bestScores[g.rules] = s.bestScore(g)
@@ -119,12 +120,12 @@ func (s *store) saveBestScores(g *game) {
 // writeBestScores appends a line to the file for each rule set whose best score is now higher
 // than the file says. The file is only ever appended to, so one process cannot lower the score
 // of another. writeBestScores also takes any higher score from the file: see refreshBestScores.
+//
+// If the file cannot be read, writeBestScores writes nothing and returns the cause, because an
+// added line could not be read back either. With no home folder, it does nothing and returns nil.
 func (s *store) writeBestScores() error {
 	stored, err := s.refreshBestScores()
-	if stored == nil { // the file cannot be read, so a line added to it would not count
-		if s.bestUnreadableAtStart {
-			return nil // the player has already had a notice about this
-		}
+	if stored == nil {
 		return err
 	}
 	for _, rules := range ruleSets {

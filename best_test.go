@@ -352,31 +352,51 @@ func TestNothingIsReportedIfNoNewBestScoreIsLost(t *testing.T) {
 	}
 }
 
-func TestUnsavedBestScoreIsNotReportedBesideAnUnsavedGame(t *testing.T) {
-	for keys, want := range map[string]string{
-		movesFor24Points:        "Not saved: not a folder\n",
-		movesFor24Points + "ry": "The previous game was not saved: not a folder\n",
+func TestUnsavedBestScoreIsReportedBesideAnUnsavedGame(t *testing.T) {
+	for keys, aboutTheGame := range map[string]string{
+		movesFor24Points:        "Not saved: ",
+		movesFor24Points + "ry": "The previous game was not saved: ",
 	} {
-		t.Run(keys, func(t *testing.T) {
+		checkNoticesOnExit := func(t *testing.T, s *player, cause string) {
+			t.Helper()
+			checkLacks(t, s.press(keys), "Best score")
+			checkEqual(t, s.noticesOnExit(), aboutTheGame+cause+"\nBest score not saved: "+cause+"\n")
+		}
+		t.Run(keys+", the save folder is a file", func(t *testing.T) {
 			f := newFolder(t)
 			f.must(os.WriteFile(f.path, nil, 0o600))
+			checkNoticesOnExit(t, f.open(42), "not a folder")
+		})
+		t.Run(keys+", the save folder is a broken link", func(t *testing.T) {
+			f := newFolder(t)
+			f.put("best", "original 8\n", 1)
+			unmount, _ := f.moveToOtherDisk(f.path)
 			s := f.open(42)
-			s.press(keys)
-			checkEqual(t, s.noticesOnExit(), want)
+			unmount()
+			checkNoticesOnExit(t, s, "broken link")
 		})
 	}
 }
 
-func TestUnreadableBestIsNamedOnExitOnlyIfItWasNotNamedAtTheStart(t *testing.T) {
+func TestUnreadableBestIsNamedOnExitIfANewBestScoreIsLost(t *testing.T) {
 	f := newFolder(t)
 	startedBefore := f.open(42)
 	f.must(os.MkdirAll(filepath.Join(f.path, "best"), 0o700))
 	startedAfter := f.open(42)
-
 	checkHas(t, startedAfter.press(""), "Skipped best: not a regular file")
-	startedAfter.press(movesFor24Points)
-	checkLacks(t, startedAfter.noticesOnExit(), "not saved")
 
-	startedBefore.press(movesFor24Points)
-	checkHas(t, startedBefore.noticesOnExit(), "Best score not saved: not a regular file\n")
+	for _, s := range []*player{startedBefore, startedAfter} {
+		checkLacks(t, s.press(movesFor24Points), "not saved")
+		checkHas(t, s.noticesOnExit(), "\nBest score not saved: not a regular file\n")
+	}
+
+	withoutAMerge := f.open(42)
+	withoutAMerge.press("w")
+	checkLacks(t, withoutAMerge.noticesOnExit(), "not saved")
+}
+
+func TestBestScoreIsNotReportedWithoutAHomeFolder(t *testing.T) {
+	s := newPlayer(options{save: true, seed: 42})
+	checkHas(t, s.press(movesFor24Points), "(best 24)")
+	checkEqual(t, s.noticesOnExit(), "Not saved: no home folder\n")
 }

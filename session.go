@@ -291,17 +291,14 @@ func (s *session) quit() view {
 	return s.viewWithoutHelpForC()
 }
 
-// saveBestScoresOnExit writes the best scores for the last time, and returns a notice if a new
-// best score is still not saved. That score may come from an earlier game, such as the one
-// before a restart.
-//
-// If a game also failed to save, it returns no notice, because the warning about that game
-// already gives the cause.
+// saveBestScoresOnExit writes the best scores, if the current game has moves or an earlier
+// attempt failed. It returns a notice if a new best score is still not saved. That score may
+// come from an earlier game, such as the one before a restart.
 func (s *session) saveBestScoresOnExit() (notices []phrase) {
 	if s.shouldSave() || s.store.bestSaveErr != nil {
 		s.store.saveBestScores(s.game)
 	}
-	if s.store.bestSaveErr == nil || s.saveFailed() {
+	if s.store.bestSaveErr == nil {
 		return nil
 	}
 	return []phrase{msgBestNotSaved.with(causeOf(s.store.bestSaveErr))}

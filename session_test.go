@@ -543,9 +543,7 @@ func TestQuittingDoesNotClaimASaveThatFailed(t *testing.T) {
 	s := f.open(42)
 	s.press("wa")
 	f.block()
-	last := s.quit()
-	checkEqual(t, causeOf(last.saveErr), errNotAFolder)
-	checkEqual(t, len(last.notices), 0)
+	checkEqual(t, s.noticesOnExit(), "Not saved: not a folder\nBest score not saved: not a folder\n")
 }
 
 func TestNoticesDisappearWhenTheGameChanges(t *testing.T) {

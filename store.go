@@ -21,14 +21,9 @@ type store struct {
 	dir, oldDir string // both "" if the user has no home folder
 	bestScores  map[*ruleSet]int
 
-	// bestSaveErr is why a new best score could not be written. It is nil again once that
-	// score has been written.
+	// bestSaveErr is why the last attempt to write a new best score failed. It is nil if no
+	// new best score is waiting to be written.
 	bestSaveErr error
-
-	// bestUnreadableAtStart is true if the file of best scores could not be read at the start.
-	// The player was told then, and needs no second notice on exit. A broken link does not set
-	// it, because the program still tries to write through the link: see readBestScores.
-	bestUnreadableAtStart bool
 }
 
 // openStore returns the store in dir, with its best scores read. It also returns a notice if
@@ -39,9 +34,7 @@ func openStore(dir string) (s *store, notices []phrase) {
 	if dir != "" {
 		s.oldDir = filepath.Join(dir, oldFolder)
 	}
-	stored, err := s.refreshBestScores()
-	s.bestUnreadableAtStart = stored == nil
-	if err != nil {
+	if _, err := s.refreshBestScores(); err != nil {
 		notices = []phrase{msgSkipped.with(bestFileName, causeOf(err))}
 	}
 	return s, notices
