@@ -67,11 +67,13 @@ func (s *session) showNextGame() {
 }
 
 // handleFirstC handles the first of two presses of the C key. The screen then asks for the
-// second press, or says that there is no game to switch to.
+// second press, or says that there is no game to switch to. In that second case it also names
+// any folder that could not be read, because the player may have games there.
 func (s *session) handleFirstC() {
 	s.checkOtherGames()
 	if s.otherGames == savedNowhere {
-		s.notices = []phrase{msgNoOtherSave}
+		skippedFolders := newBrowser(s.store, s.openGame).problems
+		s.notices = append([]phrase{msgNoOtherSave}, skippedFolders...)
 		return
 	}
 	s.notices = nil
@@ -172,7 +174,8 @@ type browser struct {
 	problems     []phrase // notices waiting to be shown, such as one about an unreadable file
 }
 
-// newBrowser lists the games in the store, apart from start.
+// newBrowser lists the games in the store, apart from start. For each folder that it cannot
+// read, it adds a notice to the browser's problems.
 func newBrowser(from *store, start openGame) *browser {
 	// If start was loaded by an earlier browser, drop that browser. Otherwise each browser
 	// would keep the one before it in memory, with the game that it started from.

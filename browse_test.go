@@ -467,6 +467,40 @@ func TestCAfterFiveMovesShowsANotice(t *testing.T) {
 	}
 }
 
+func TestCAfterFiveMovesNamesTheFoldersThatItCannotRead(t *testing.T) {
+	for name, c := range map[string]struct {
+		damage  func(f folder)
+		skipped string
+	}{
+		"old is a file": {
+			func(f folder) { f.put("old", "a file in its place", 1) },
+			"Skipped old: not a folder\n",
+		},
+		"old is a broken link": {
+			func(f folder) { f.link(f.old().path, "nowhere") },
+			"Skipped old: broken link\n",
+		},
+		"the save folder is a broken link": {
+			func(f folder) {
+				unmount, _ := f.moveToOtherDisk(f.path)
+				unmount()
+			},
+			"Skipped go2048: broken link\nSkipped old: broken link\n",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			s := f.open(42)
+			s.press("wasdw")
+			c.damage(f)
+			for range 2 { // a second press must not repeat the notices or remove them
+				checkHas(t, s.press("c"), "Moves: 5\n", "\nNo other saved game\n"+c.skipped+"Arrows move")
+			}
+			checkLacks(t, s.press("u"), "Skipped")
+		})
+	}
+}
+
 func TestKeysBetweenTwoPressesOfC(t *testing.T) {
 	for name, c := range map[string]struct {
 		keys, moveCount string
