@@ -220,6 +220,18 @@ func failNewFiles(t testing.TB) (repair func()) {
 	return repair
 }
 
+// onFolderFlush makes the program call flush, with the folder's name, instead of flushing a
+// folder to disk. That lasts until the test ends.
+func onFolderFlush(t *testing.T, flush func(name string) error) {
+	syncFile = func(file *os.File) error {
+		if info, err := os.Stat(file.Name()); err == nil && info.IsDir() {
+			return flush(info.Name())
+		}
+		return file.Sync()
+	}
+	t.Cleanup(func() { syncFile = (*os.File).Sync })
+}
+
 // old returns the subfolder "old", which holds finished and discarded games.
 func (f folder) old() folder { return folder{f.t, filepath.Join(f.path, "old")} }
 

@@ -1,25 +1,20 @@
 package main
 
+// This file reads and writes the file of one saved game, in a way that needs no locks. The text
+// inside the file is made and parsed in saveformat.go.
+
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
-	"strconv"
 	"strings"
-	"syscall"
 	"time"
-	"unicode"
 )
 
-const (
-	gameSuffix  = ".game"
-	maxFileSize = 10 << 20
-)
+const gameSuffix = ".game"
 
 // A gameFile is the file of one saved game, as this process last saw it.
 //
@@ -198,85 +193,6 @@ func newPath(dir string) string {
 	return filepath.Join(dir, name)
 }
 
-// writeAtomically writes text to a temporary file and renames that to path, so path
-// is never half written. A "kill -9" can leave the temporary file behind. The data
-// is flushed to disk first, because the caller is about to remove the game's
-// previous file.
-//
-// The file gets modTime as its modification time, unless modTime is zero.
-func writeAtomically(path, text string, modTime time.Time) error {
-	temp, err := openPrivate(path+".tmp", os.O_EXCL)
-	if err != nil {
-		return err
-	}
-	_, err = temp.WriteString(text)
-	err = cmp.Or(err, flushToDisk(temp), temp.Close())
-	if err == nil {
-		os.Chtimes(temp.Name(), modTime, modTime) // if this fails, the game only shows the wrong date
-		err = os.Rename(temp.Name(), path)
-	}
-	if err != nil {
-		os.Remove(temp.Name())
-	}
-	return err
-}
-
-// syncFile is a variable so that tests can watch it or make it fail.
-var syncFile = (*os.File).Sync
-
-// flushToDisk waits until the file's contents are on the disk. (Opening the file
-// with O_SYNC would not ensure that on macOS.) Some file systems do not support
-// flushing, and that is not treated as an error. On macOS, for example, an SMB share
-// answers "not supported", and exFAT may answer ENOTTY.
-func flushToDisk(file *os.File) error {
-	err := syncFile(file)
-	if errors.Is(err, errInvalidCall) || errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.ENOTTY) {
-		return nil
-	}
-	return err
-}
-
-// flushFolder waits until the names of the files in dir are on the disk. Flushing a file
-// does not do that for its name. Errors are ignored, because Windows and some file systems
-// refuse to flush a folder.
-func flushFolder(dir string) {
-	if folder, err := openFolder(dir); err == nil {
-		syncFile(folder)
-		folder.Close()
-	}
-}
-
-// openPrivate opens a file for writing. It creates the file and its folder if
-// necessary, with access for this user only.
-func openPrivate(path string, flags int) (*os.File, error) {
-	err := os.MkdirAll(filepath.Dir(path), 0o700)
-	if errors.Is(err, syscall.ENOTDIR) { // Windows would describe this as "path not found"
-		err = errNotAFolder
-	}
-	if err != nil {
-		return nil, explainBrokenLink(path, err)
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flags, 0o600)
-	return file, explainBrokenLink(path, err)
-}
-
-// readFile returns the contents of a regular file of at most maxFileSize bytes. It
-// refuses anything else, because a pipe could hang the program and a huge file
-// could fill its memory.
-func readFile(path string) (text string, info fs.FileInfo, err error) {
-	info, err = os.Stat(path)
-	switch {
-	case err != nil:
-		return "", nil, explainBrokenLink(path, err)
-	case !info.Mode().IsRegular():
-		return "", nil, errNotAFile
-	case info.Size() > maxFileSize:
-		return "", nil, errTooLarge
-	}
-	data, err := os.ReadFile(path)
-	return string(data), info, err
-}
-
 func readSave(path string) (*game, gameFile, error) {
 	text, info, err := readFile(path)
 	if err != nil {
@@ -301,65 +217,3 @@ func fileContinuesSave(path, saveText string) bool {
 	_, err := parseSave(text)
 	return err == nil
 }
-
-// formatSave returns the text of g's file, in version 1 of the save format. Every
-// future release must be able to read that version. The moves come last, so that
-// saving a move only appends one letter.
-func formatSave(g *game) string {
-	return fmt.Sprintf("go2048 save 1\nrules %s\nseed %d\nmoves %s", g.rules.name, g.seed, g.log)
-}
-
-// parseSave rebuilds a game by replaying the text of its file. It accepts harmless
-// changes that editors and power cuts make, such as extra white space or NUL bytes
-// at the end. It returns an error if the header is wrong or a move cannot be played.
-// It cannot detect all damage: a file that is cut off within its moves opens as a
-// shorter game.
-func parseSave(text string) (*game, error) {
-	text = strings.TrimPrefix(text, "\uFEFF")
-	text = strings.TrimRightFunc(text, isPadding)
-	text = strings.ToLower(text)
-
-	rest := strings.NewReader(text)
-	nextWord := func() (word string) {
-		fmt.Fscan(rest, &word) // at the end of the text, word stays empty
-		return word
-	}
-	title := nextWord() + " " + nextWord()
-	format, _ := strconv.Atoi(nextWord())
-	values := map[string]string{}
-	for range 2 { // the rules and the seed, in either order
-		name := nextWord()
-		values[name] = nextWord()
-	}
-	lastWord := nextWord()
-
-	rules := rulesNamed(values["rules"])
-	seed, seedErr := strconv.ParseUint(values["seed"], 10, 64)
-	switch {
-	case text != "" && title != "go2048 save":
-		return nil, errNotASave
-	case format > 1:
-		return nil, errNewerFormat.with(format)
-	case format != 1 || lastWord != "moves":
-		return nil, errBadHeader
-	case rules == nil:
-		return nil, errBadValue.with("rules", values["rules"])
-	case seedErr != nil:
-		return nil, errBadValue.with("seed", values["seed"])
-	}
-	g := newGame(rules, seed)
-	moves := text[len(text)-rest.Len():]
-	for _, letter := range moves {
-		if unicode.IsSpace(letter) {
-			continue
-		}
-		if !g.replay(letter) {
-			return nil, errBadMove.with(len(g.log)+1, letter)
-		}
-	}
-	return g, nil
-}
-
-// isPadding reports whether r is white space, a byte-order mark or NUL. Editors and
-// power cuts can leave these before or after the real text.
-func isPadding(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == 0 }

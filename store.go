@@ -1,14 +1,14 @@
 package main
 
+// This file opens the save folder, and finds the saved games in it.
+
 import (
 	"cmp"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 )
 
@@ -124,46 +124,6 @@ func folderHasGameBesides(dir, path string) bool {
 		}
 	}
 	return false
-}
-
-// openFolder opens dir after checking that it really is a folder. Without the
-// check, opening a named pipe would hang, and on Windows an ordinary file would
-// give a misleading "not found" error.
-func openFolder(dir string) (*os.File, error) {
-	info, err := os.Stat(dir)
-	if err != nil {
-		return nil, explainBrokenLink(dir, err)
-	}
-	if !info.IsDir() {
-		return nil, errNotAFolder
-	}
-	return os.Open(dir)
-}
-
-// explainBrokenLink takes the error from an attempt to use path. It returns errBrokenLink if
-// path, or a folder above it, is a symbolic link whose target is missing. Otherwise it returns
-// err unchanged.
-//
-// The operating system gives the same error for a broken link as for a missing file. This
-// program ignores missing files, but it must tell the player about a broken link, which may
-// lead to their games on a disk that is not mounted.
-func explainBrokenLink(path string, err error) error {
-	for err != nil && path != filepath.Dir(path) {
-		if _, statErr := os.Stat(path); !isMissing(statErr) {
-			break
-		}
-		if _, linkErr := os.Readlink(path); linkErr == nil {
-			return errBrokenLink
-		}
-		path = filepath.Dir(path)
-	}
-	return err
-}
-
-// isMissing reports whether err means that nothing exists at a path. That includes ENOTDIR,
-// which means that one of the folders in the path is really a file.
-func isMissing(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // isGameName reports whether name is the name of a saved game: it ends in ".game",
