@@ -107,7 +107,8 @@ func cutWord(text string) (word, rest string) {
 //
 // If a new best score cannot be written, it stays in memory and the next call tries again.
 // Until a call succeeds, s.bestSaveErr holds the cause, which saveBestScoresOnExit reports.
-// A failure is ignored if there is no new best score to write.
+// Reading the file can also fail when there is no new best score. That error is ignored, because
+// no score is lost.
 func (s *store) saveBestScores(g *game) {
 	hasUnsavedBest := s.isNewBest(g) || s.bestSaveErr != nil
 	s.bestScores[g.rules] = s.bestScore(g)
@@ -118,11 +119,12 @@ func (s *store) saveBestScores(g *game) {
 }
 
 // writeBestScores appends a line to the file for each rule set whose best score is now higher
-// than the file says. The file is only ever appended to, so one process cannot lower the score
-// of another. writeBestScores also takes any higher score from the file: see refreshBestScores.
+// than the file says. The file is only ever appended to, so one process cannot lower a score that
+// another wrote. writeBestScores first calls refreshBestScores, to see what the file says now.
 //
-// If the file cannot be read, writeBestScores writes nothing and returns the cause, because an
-// added line could not be read back either. With no home folder, it does nothing and returns nil.
+// If the file exists but cannot be read, writeBestScores writes nothing and returns the cause,
+// because an added line could not be read back either. With no home folder, it does nothing and
+// returns nil.
 func (s *store) writeBestScores() error {
 	stored, err := s.refreshBestScores()
 	if stored == nil {

@@ -1,7 +1,7 @@
 package main
 
-// This file has the file operations that saved games and best scores are built on: replacing,
-// flushing, opening and reading a file, and recognising a broken symbolic link.
+// This file has the basic file operations for saved games and best scores: replacing a file,
+// flushing it to disk, opening it, reading it, and recognising a broken symbolic link.
 
 import (
 	"cmp"

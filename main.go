@@ -36,7 +36,7 @@
 //   - saveformat.go turns a game into the text of that file, and the text back into a game.
 //   - store.go opens the save folder and lists the saved games.
 //   - best.go reads the file of best scores, and adds new best scores to it.
-//   - files.go opens, reads, flushes and replaces files, for save.go, store.go and best.go.
+//   - files.go has the basic file operations that save.go, store.go and best.go use.
 //   - browse.go steps through the saved games, for the C key and -continue.
 //   - flags.go reads the command line and the environment.
 //   - textrows.go chooses the rows of text that go with the grid, and makes them fit.
