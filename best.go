@@ -107,8 +107,7 @@ func cutWord(text string) (word, rest string) {
 //
 // If a new best score cannot be written, it stays in memory and the next call tries again.
 // Until a call succeeds, s.bestSaveErr holds the cause, which saveBestScoresOnExit reports.
-// Reading the file can also fail when there is no new best score. That error is ignored, because
-// no score is lost.
+// If there is no new best score, an error in reading or writing the file is ignored.
 func (s *store) saveBestScores(g *game) {
 	hasUnsavedBest := s.isNewBest(g) || s.bestSaveErr != nil
 	s.bestScores[g.rules] = s.bestScore(g)

@@ -21,8 +21,8 @@ type store struct {
 	dir, oldDir string // both "" if the user has no home folder
 	bestScores  map[*ruleSet]int
 
-	// bestSaveErr is why the last attempt to write a new best score failed. It is nil if no
-	// new best score is waiting to be written.
+	// bestSaveErr is why the last attempt to write a new best score failed. It is nil if that
+	// attempt succeeded, or if there has been none.
 	bestSaveErr error
 }
 
