@@ -272,6 +272,45 @@ func TestBackupAndRestoreOfALinkedSaveFolder(t *testing.T) {
 	m.lastSetAside().checkContents(atRestore)
 }
 
+// The save folder is a symbolic link to another disk, and that disk is gone. The restore must
+// rename the broken link, just as it renames an ordinary save folder.
+func TestRestoreSetsABrokenLinkAside(t *testing.T) {
+	backup, restore := backupCommands(t)
+	m := newMachine(t)
+	m.saves.putExampleSaves()
+	want := m.saves.contents()
+	unmount, mount := m.saves.moveToOtherDisk(m.saves.path)
+	m.run(backup)
+	unmount()
+
+	m.run(restore)
+	m.saves.checkContents(want)
+	start(t, m.withEnv("go2048", "-continue")...).expect("Moves: 7\n", "(best 5120)", "Saved game 1 of 2")
+
+	// Undo the restore, as the manual describes.
+	m.home.must(os.Rename(m.saves.path, m.saves.path+"-restored"))
+	m.home.must(os.Rename(m.lastSetAside().path, m.saves.path))
+	mount() // this also checks that the link is back, and that the restore did not create its target
+	m.saves.checkContents(want)
+}
+
+// Other programs also use the folders above the save folder. So if one of those is a broken
+// link, the restore must not replace it.
+func TestRestoreStopsAtABrokenLinkAboveTheSaveFolder(t *testing.T) {
+	for _, name := range []string{".local", ".local/state"} {
+		t.Run(name, func(t *testing.T) {
+			backup, restore := backupCommands(t)
+			m := newMachine(t)
+			m.saves.putExampleSaves()
+			unmount, mount := m.home.moveToOtherDisk(filepath.Join(m.home.path, name))
+			m.run(backup)
+			unmount()
+			m.checkRefuses(restore, "mkdir", name)
+			mount() // this checks that the restore did not create the link's target
+		})
+	}
+}
+
 // A player may move saves to a synced folder, and leave symbolic links to them in the save
 // folder. The backup must hold the data and the file times of those saves, so that it can be
 // restored after the synced folder has gone.
@@ -342,5 +381,8 @@ func TestRestoreStopsIfThereIsNoBackup(t *testing.T) {
 	m := newMachine(t)
 	m.checkRefuses(restore, "backup/go2048", "No such file")
 	m.saves.putExampleSaves()
+	m.checkRefuses(restore, "backup/go2048", "No such file")
+	unmount, _ := m.saves.moveToOtherDisk(m.saves.path)
+	unmount() // the save folder is now a broken link
 	m.checkRefuses(restore, "backup/go2048", "No such file")
 }
