@@ -267,9 +267,16 @@ func (s *session) closeGame() (notices []phrase) {
 // It does not save the game, because the program already tried to after the last move. If
 // that failed, the unsaved moves stay in memory, and the next move tries again.
 func (s *session) beforeSuspend() {
-	if s.shouldSave() {
+	if s.shouldSaveBestScores() {
 		s.store.saveBestScores(s.game)
 	}
+}
+
+// shouldSaveBestScores reports whether Ctrl-Z and quitting must write the best scores. They
+// must if saving is on, and either the current game has moves or an earlier attempt to write
+// a new best score failed.
+func (s *session) shouldSaveBestScores() bool {
+	return s.store != nil && (s.shouldSave() || s.store.bestSaveErr != nil)
 }
 
 // quit closes the current game and returns the view to print on exit. That view warns of a
@@ -291,11 +298,11 @@ func (s *session) quit() view {
 	return s.viewWithoutHelpForC()
 }
 
-// saveBestScoresOnExit writes the best scores, if the current game has moves or an earlier
-// attempt failed. It returns a notice if a new best score is still not saved. That score may
-// come from an earlier game, such as the one before a restart.
+// saveBestScoresOnExit writes the best scores, if that is needed. It returns a notice if a new
+// best score is still not saved. That score may come from an earlier game, such as the one
+// before a restart.
 func (s *session) saveBestScoresOnExit() (notices []phrase) {
-	if s.shouldSave() || s.store.bestSaveErr != nil {
+	if s.shouldSaveBestScores() {
 		s.store.saveBestScores(s.game)
 	}
 	if s.store.bestSaveErr == nil {

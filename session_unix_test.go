@@ -206,9 +206,37 @@ func TestSuspendWritesANewBestScore(t *testing.T) {
 	}
 }
 
+// The restart cannot write the new best score, because "best" is a folder. Ctrl-Z must try
+// again, although the game after the restart has no moves.
+func TestSuspendTriesAgainToSaveTheBestScore(t *testing.T) {
+	f := newFolder(t)
+	best := filepath.Join(f.path, "best")
+	f.must(os.MkdirAll(best, 0o700))
+	cmd := jobsCommand(t, "go2048 -seed 42; echo first prompt; read x; fg; echo second prompt; read x; fg")
+	cmd.Env = append(cmd.Env, f.env())
+	game := newTTY(t, windowSize{80, 24}).start(cmd).ready()
+	game.send(movesFor24Points + "ry").expect("Merge points: 0 (best 24)")
+
+	game.send("\x1a").expect("first prompt") // this attempt fails too
+	game.send("\n").expect("U undo restart")
+
+	f.must(os.Remove(best))
+	game.send("\x1a").expect("second prompt")
+	checkEqual(t, readText(t, best), "\noriginal 24\n")
+	game.send("\n").expect("U undo restart").send("q").finish(0)
+	checkLacks(t, game.output.String(), "Best score")
+}
+
 func TestSuspendBeforeTheFirstMoveWritesNothing(t *testing.T) {
 	f := newFolder(t)
 	f.start().send("\x1aq").finish(0)
+	checkMissing(t, f.path)
+}
+
+func TestSuspendWritesNothingIfSavingIsOff(t *testing.T) {
+	f := newFolder(t)
+	game := f.start("-save=false", "-seed", "42").send(movesFor24Points + "\x1aq")
+	checkHas(t, game.finish(0), "Suspended", "Merge points: 24")
 	checkMissing(t, f.path)
 }
 
