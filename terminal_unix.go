@@ -165,7 +165,7 @@ const errInvalidCall = unix.EINVAL
 // any set-up.
 func setUpConsole() (restore func(), supportsEscapeCodes bool) { return func() {}, true }
 
-// isClosed reports whether err means that the input has ended, or that the terminal or pipe
+// isClosed reports whether err means that the input has ended, or that the terminal, pipe or socket
 // has been closed. A closed terminal gives the error EIO, but so does a file on a failing disk.
 // So isClosed returns false for a failed read or write of a regular file. Reaching the end of
 // such a file (io.EOF) is not a failure, and returns true.
@@ -174,6 +174,7 @@ func isClosed(err error) bool {
 		return false
 	}
 	return err == io.EOF || errors.Is(err, syscall.EIO) || errors.Is(err, syscall.EPIPE) ||
+		errors.Is(err, syscall.ECONNRESET) || // from a socket that a bot closed without reading every frame
 		errors.Is(err, syscall.ENXIO) // from a closed terminal on macOS and the BSDs
 }
 

@@ -253,6 +253,56 @@ func TestBrokenStdout(t *testing.T) {
 	}
 }
 
+// Node.js connects a child process through sockets instead of pipes. If a bot closes its socket
+// without reading every frame, Linux gives the game ECONNRESET, an error that pipes never give.
+func TestClosedSocket(t *testing.T) {
+	for name, script := range map[string]string{
+		"the game is waiting to write": "printf %s " + strings.Repeat("u", 3000) + " | go2048 >&3",
+		"the game is waiting to read":  "go2048 <&3 >&3",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			botEnd, gameEnd := socketPair(t)
+			var stderr strings.Builder
+			cmd := command(t, "sh", "-c", script)
+			cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
+			cmd.ExtraFiles = []*os.File{gameEnd} // in the script, this socket is &3
+			// Send a key, so that the game that reads the socket does not warn of empty input.
+			if _, err := botEnd.WriteString("u"); err != nil {
+				t.Fatal(err)
+			}
+			if err := cmd.Start(); err != nil {
+				t.Fatal(err)
+			}
+			waitFor(t, "a frame", func() bool { return readable(int(botEnd.Fd()), 0) })
+			time.Sleep(200 * time.Millisecond) // let the game run until it has to wait for the bot
+			botEnd.Close()
+			checkEqual(t, exitStatus(cmd), 0)
+			checkEqual(t, stderr.String(), "")
+		})
+	}
+}
+
+// socketPair returns two sockets that are connected to each other.
+func socketPair(t *testing.T) (first, second *os.File) {
+	// A child process that inherited a socket by accident would keep it open. So mark both
+	// as close-on-exec, and let no other test start a process until that is done.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	unix.CloseOnExec(fds[0])
+	unix.CloseOnExec(fds[1])
+	first, second = os.NewFile(uintptr(fds[0]), "socket"), os.NewFile(uintptr(fds[1]), "socket")
+	t.Cleanup(func() {
+		first.Close()
+		second.Close()
+	})
+	return first, second
+}
+
 // openFailingFile returns a regular file that gives EIO for every read and write, as a file on
 // a failing disk does. The file is /proc/self/mem, through which Linux exposes this process's
 // memory. Offset 0 is an address that is not mapped, so using it fails with EIO.
