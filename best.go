@@ -32,7 +32,7 @@ func (s *store) refreshBestScores() (stored map[*ruleSet]int, err error) {
 //
 // A nil map tells writeBestScores not to write to the file. For a broken link, the results are
 // errBrokenLink and an empty map, so writeBestScores does try. That write creates the link's
-// target if the target's folder exists.
+// target only if "best" itself is the link, and the target's folder exists.
 func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
 	if s.dir == "" {
 		return nil, nil
