@@ -31,8 +31,9 @@ func (s *store) refreshBestScores() (stored map[*ruleSet]int, err error) {
 // nil. If the file has a bad word, both scores and err are set: see parseBestScores.
 //
 // A nil map tells writeBestScores not to write to the file. For a broken link, the results are
-// errBrokenLink and an empty map, so writeBestScores does try. That write creates the link's
-// target only if "best" itself is the link, and the target's folder exists.
+// errBrokenLink and an empty map, so writeBestScores does try. If "best" itself is the link
+// and its target's folder exists, that write creates the target. If the broken link is a folder
+// above "best", the write fails.
 func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
 	if s.dir == "" {
 		return nil, nil

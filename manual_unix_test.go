@@ -290,7 +290,7 @@ func TestRestoreSetsABrokenLinkAside(t *testing.T) {
 	// Undo the restore, as the manual describes.
 	m.home.must(os.Rename(m.saves.path, m.saves.path+"-restored"))
 	m.home.must(os.Rename(m.lastSetAside().path, m.saves.path))
-	mount() // this also checks that the link is back, and that the restore did not create its target
+	mount() // fails the test if the link is not back, or if the restore created its target
 	m.saves.checkContents(want)
 }
 
@@ -306,7 +306,7 @@ func TestRestoreStopsAtABrokenLinkAboveTheSaveFolder(t *testing.T) {
 			m.run(backup)
 			unmount()
 			m.checkRefuses(restore, "mkdir", name)
-			mount() // this checks that the restore did not create the link's target
+			mount() // fails the test if the restore created the link's target
 		})
 	}
 }

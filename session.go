@@ -298,9 +298,9 @@ func (s *session) quit() view {
 	return s.viewWithoutHelpForC()
 }
 
-// saveBestScoresOnExit writes the best scores, if that is needed. It returns a notice if a new
-// best score is still not saved. That score may come from an earlier game, such as the one
-// before a restart.
+// saveBestScoresOnExit writes the best scores, if shouldSaveBestScores is true. It returns a
+// notice if a new best score is still not saved. That score may come from an earlier game, such
+// as the one before a restart.
 func (s *session) saveBestScoresOnExit() (notices []phrase) {
 	if s.shouldSaveBestScores() {
 		s.store.saveBestScores(s.game)

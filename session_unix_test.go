@@ -206,8 +206,8 @@ func TestSuspendWritesANewBestScore(t *testing.T) {
 	}
 }
 
-// The restart cannot write the new best score, because "best" is a folder. Ctrl-Z must try
-// again, although the game after the restart has no moves.
+// The player sets a new best score and restarts. Writing the score fails, because "best" is a
+// folder. Ctrl-Z must try again, although the game after the restart has no moves.
 func TestSuspendTriesAgainToSaveTheBestScore(t *testing.T) {
 	f := newFolder(t)
 	best := filepath.Join(f.path, "best")
@@ -217,7 +217,7 @@ func TestSuspendTriesAgainToSaveTheBestScore(t *testing.T) {
 	game := newTTY(t, windowSize{80, 24}).start(cmd).ready()
 	game.send(movesFor24Points + "ry").expect("Merge points: 0 (best 24)")
 
-	game.send("\x1a").expect("first prompt") // this attempt fails too
+	game.send("\x1a").expect("first prompt") // "best" is still a folder, so Ctrl-Z cannot write the score either
 	game.send("\n").expect("U undo restart")
 
 	f.must(os.Remove(best))

@@ -256,8 +256,9 @@ func TestBrokenStdout(t *testing.T) {
 // Node.js connects a child process through sockets instead of pipes. If a bot closes its socket
 // without reading every frame, Linux gives the game ECONNRESET, an error that pipes never give.
 func TestClosedSocket(t *testing.T) {
+	manyKeys := strings.Repeat("u", 3000) // each key prints a frame, so these fill the socket's buffer
 	for name, script := range map[string]string{
-		"the game is waiting to write": "printf %s " + strings.Repeat("u", 3000) + " | go2048 >&3",
+		"the game is waiting to write": "printf " + manyKeys + " | go2048 >&3",
 		"the game is waiting to read":  "go2048 <&3 >&3",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -267,7 +268,7 @@ func TestClosedSocket(t *testing.T) {
 			cmd := command(t, "sh", "-c", script)
 			cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
 			cmd.ExtraFiles = []*os.File{gameEnd} // in the script, this socket is &3
-			// Send a key, so that the game that reads the socket does not warn of empty input.
+			// When stdin is the socket, the game needs a key, or it warns that its input is empty.
 			if _, err := botEnd.WriteString("u"); err != nil {
 				t.Fatal(err)
 			}
