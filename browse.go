@@ -73,7 +73,7 @@ func (s *session) handleFirstC() {
 	s.checkOtherGames()
 	if s.otherGames == savedNowhere {
 		skippedFolders := newBrowser(s.store, s.openGame).problems
-		s.notices = append([]phrase{msgNoOtherSave}, skippedFolders...)
+		s.notices = orderNotices(msgNoOtherSave, skippedFolders)
 		return
 	}
 	s.notices = nil
@@ -131,7 +131,8 @@ func (s *session) browseFurther() {
 }
 
 // continueLatest handles the -continue flag. It switches to the unfinished game
-// that was played most recently, or says that there is none.
+// that was played most recently, or says that there is none. It keeps any notice from
+// start-up, such as "Skipped best", and treats it as one more problem to report.
 func (s *session) continueLatest() {
 	b := newBrowser(s.store, s.openGame)
 	latest := b.next(b.inMainFolder)
@@ -142,23 +143,37 @@ func (s *session) continueLatest() {
 	if s.otherGames != savedNowhere {
 		fallbackLabel = msgNoUnfinished
 	}
+	b.problems = append(b.problems, s.notices...)
 	s.browseTo(b, latest, fallbackLabel)
 }
 
-// browseTo makes g the current game, and replaces the notices. The first notice says
-// which game g is, and the others report any problems that b has met.
+// browseTo makes g the current game. It replaces the notices with a label for g, and with
+// any problems that b has met.
 //
-// Normally g is a saved game, and the first notice gives its place in the list. If there
-// was no saved game left to show, g is the game that browsing started from, and the
-// first notice is fallbackLabel.
+// Normally g is a saved game, and the label gives its place in the list. If there was no
+// saved game left to show, g is the game that browsing started from, and the label is
+// fallbackLabel.
 func (s *session) browseTo(b *browser, g openGame, fallbackLabel phrase) {
 	label := fallbackLabel
 	if !b.isStart(g) {
 		label = b.label(g.file.lastPlayed())
 	}
 	s.switchTo(g)
-	s.notices = append([]phrase{label}, b.problems...)
+	s.notices = orderNotices(label, b.problems)
 	b.problems = nil
+}
+
+// orderNotices returns label and problems in the order in which to show them. A short window
+// may have room for only the first notice, which is normally the label.
+//
+// But if the label says that no game was found, the problems come first. Otherwise a player
+// whose disk is unplugged would see only "No saved game", and think that the games are lost.
+func orderNotices(label phrase, problems []phrase) []phrase {
+	switch label {
+	case msgNoSave, msgNoOtherSave, msgNoUnfinished:
+		return append(problems, label)
+	}
+	return append([]phrase{label}, problems...)
 }
 
 // A browser steps through the saved games: first those in the main save folder, then

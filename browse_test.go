@@ -277,6 +277,106 @@ func TestEachCReplacesTheNoticesAndNamesSkippedFiles(t *testing.T) {
 	}
 }
 
+// checkNoticeOrder checks that the player sees exactly the notices in want, in that order, in a tall
+// window and in plain mode. It also checks that a window with room for one notice shows the first.
+func checkNoticeOrder(t *testing.T, s *player, want []string) {
+	t.Helper()
+	lines := strings.Join(want, "\n") + "\n"
+	checkHas(t, shown(t, style{}, s.screen, windowSize{80, 60}), ")\n"+lines+"Arrows move") // ")" ends the row of merge points
+
+	plain := string(new(renderer).plainNotices(s.screen))
+	withoutHelpForC, _, _ := strings.Cut(plain, "C ")
+	checkEqual(t, withoutHelpForC, lines)
+
+	short := shown(t, style{}, s.screen, windowSize{60, 14})
+	checkHas(t, short, "\n"+want[0]+"\n")
+	checkLacks(t, short, want[1:]...)
+}
+
+func TestSkippedNoticesComeFirstIfNoGameIsFound(t *testing.T) {
+	unplugDisk := func(f folder) {
+		f.put("a.game", sevenMoveSave, 1)
+		unmount, _ := f.moveToOtherDisk(f.path)
+		unmount()
+	}
+	damagedGame := func(f folder) { f.put("a.game", "damaged", 1) }
+	const skippedGame = "Skipped a.game: not a go2048 save in UTF-8"
+	for name, c := range map[string]struct {
+		setUp          func(f folder)
+		continueLatest bool
+		keys           string
+		want           []string
+	}{
+		"C, with an unplugged disk": {
+			setUp: unplugDisk, keys: "c",
+			want: []string{"Skipped go2048: broken link", "Skipped old: broken link", "No saved game"},
+		},
+		"-continue, with an unplugged disk": {
+			setUp: unplugDisk, continueLatest: true,
+			want: []string{"Skipped go2048: broken link", "Skipped old: broken link", "Skipped best: broken link", "No saved game"},
+		},
+		"-continue, with a bad best score": {
+			setUp: func(f folder) { f.put("best", "original 5,120", 1) }, continueLatest: true,
+			want: []string{`Skipped best: bad score "5,120"`, "No saved game"},
+		},
+		"-continue, with a damaged game": {
+			setUp: damagedGame, continueLatest: true,
+			want: []string{skippedGame, "No unfinished game"},
+		},
+		"C after one move": {
+			setUp: damagedGame, keys: "w" + "c",
+			want: []string{skippedGame, "No other saved game"},
+		},
+		"two presses of C after five moves": {
+			setUp: damagedGame, keys: "wasdw" + "cc",
+			want: []string{skippedGame, "No other saved game"},
+		},
+		"one press of C after five moves": {
+			setUp: func(f folder) { f.link(f.old().path, "nowhere") }, keys: "wasdw" + "c",
+			want: []string{"Skipped old: broken link", "No other saved game"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			c.setUp(f)
+			s := f.openWith(options{seed: 42, continueLatest: c.continueLatest})
+			s.press(c.keys)
+			checkNoticeOrder(t, s, c.want)
+		})
+	}
+}
+
+func TestLabelOfAGameComesBeforeSkippedNotices(t *testing.T) {
+	played := time.Date(2020, 1, 2, 3, 4, 0, 0, time.Local)
+	before, after := played.Add(-time.Hour), played.Add(time.Hour)
+	for name, c := range map[string]struct {
+		damagedFilesTime time.Time // decides whether the damaged files are listed before or after the good game
+		continueLatest   bool
+		keys, label      string
+	}{
+		"-continue":                      {after, true, "", "Saved game 31 of 31, 2020-01-02 03:04"},
+		"C":                              {after, false, "c", "Saved game 31 of 31, 2020-01-02 03:04"},
+		"C returns to a new board":       {before, false, "cc", "New game"},
+		"C returns to a game with moves": {before, false, "wasdw" + "ccc", "The game you started from"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("good.game", sevenMoveSave, 0)
+			f.setTime(f.onlyGame(), played)
+			want := []string{c.label}
+			for n := 30; n >= 1; n-- { // files with equal times are listed by name, from last to first
+				file := fmt.Sprintf("%02d.game", n)
+				f.put(file, "damaged", 0)
+				f.setTime(filepath.Join(f.path, file), c.damagedFilesTime)
+				want = append(want, "Skipped "+file+": not a go2048 save in UTF-8")
+			}
+			s := f.openWith(options{seed: 42, continueLatest: c.continueLatest})
+			s.press(c.keys)
+			checkNoticeOrder(t, s, want)
+		})
+	}
+}
+
 func TestHelpForCSaysWhereTheOtherGamesAre(t *testing.T) {
 	offerContinue := phrase{"C continue a saved game", "C 继续已保存的游戏"}
 	offerOld := phrase{"C show old games", "C 查看旧存档"}
@@ -494,7 +594,7 @@ func TestCAfterFiveMovesNamesTheFoldersThatItCannotRead(t *testing.T) {
 			s.press("wasdw")
 			c.damage(f)
 			for range 2 { // a second press must not repeat the notices or remove them
-				checkHas(t, s.press("c"), "Moves: 5\n", "\nNo other saved game\n"+c.skipped+"Arrows move")
+				checkHas(t, s.press("c"), "Moves: 5\n", "\n"+c.skipped+"No other saved game\nArrows move")
 			}
 			checkLacks(t, s.press("u"), "Skipped")
 		})
@@ -656,7 +756,7 @@ func TestSecondPressReportsADamagedFile(t *testing.T) {
 	f.put("a.game", saveHeader+"w", 1)
 	f.put("b.game", "damaged", 2)
 	s := f.openWith(options{continueLatest: true})
-	checkHas(t, s.press("asdww"+"cc"), "Moves: 6\n", "\nNo other saved game\nSkipped b.game")
+	checkHas(t, s.press("asdww"+"cc"), "Moves: 6\n", "\nSkipped b.game: not a go2048 save in UTF-8\nNo other saved game\n")
 	f.checkSavedMoves("", "wasdww")
 }
 

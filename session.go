@@ -48,16 +48,14 @@ type session struct {
 
 func newSession(opts options) *session {
 	s := &session{interactive: opts.interactive, rulesFlag: opts.rules}
-	var bestScoreNotices []phrase
 	if opts.save {
-		s.store, bestScoreNotices = openStore(opts.saveDir)
+		s.store, s.notices = openStore(opts.saveDir)
 	}
 	rules := cmp.Or(s.rulesFlag, originalRules)
 	s.switchTo(openGame{game: newGame(rules, opts.seed)})
 	if opts.continueLatest {
 		s.continueLatest()
 	}
-	s.notices = append(s.notices, bestScoreNotices...)
 	return s
 }
 
