@@ -14,38 +14,114 @@ import (
 
 const bestFileName = "best"
 
-// refreshBestScores copies any higher scores from the file "best" into s.bestScores. Another
-// go2048 process may have written one since this process last read the file.
-//
-// It returns the scores that the file holds, and any error, exactly as readBestScores does.
-func (s *store) refreshBestScores() (stored map[*ruleSet]int, err error) {
-	stored, err = s.readBestScores()
-	for rules, points := range stored {
-		s.bestScores[rules] = max(s.bestScores[rules], points)
-	}
-	return stored, err
+// A bestScores holds the best score for each rule set, and keeps those scores in the file
+// "best". A best score is the highest merge points reached under one rule set.
+type bestScores struct {
+	path    string // the file's path; "" if the user has no home folder
+	points  map[*ruleSet]int
+	saveErr error // why a new best score could not be written; nil again once it is written
 }
 
-// readBestScores returns the scores in the file of best scores. A missing file counts as an
-// empty one. If the file cannot be read, or there is no home folder to keep it in, scores is
-// nil. If the file has a bad word, both scores and err are set: see parseBestScores.
+// newBestScores returns the best scores for the save folder dir, which is "" if the user has
+// no home folder. They are all 0 until refresh reads the file.
+func newBestScores(dir string) *bestScores {
+	b := &bestScores{points: map[*ruleSet]int{}}
+	if dir != "" {
+		b.path = filepath.Join(dir, bestFileName)
+	}
+	return b
+}
+
+// scoreFor returns the best score for g's rule set, counting g itself.
+func (b *bestScores) scoreFor(g *game) int { return max(b.points[g.rules], g.highestPoints) }
+
+// isBeatenBy reports whether g has beaten the best score for its rule set.
+func (b *bestScores) isBeatenBy(g *game) bool { return g.highestPoints > b.points[g.rules] }
+
+// saveError returns why the last attempt to write a new best score failed. It returns nil if
+// that attempt succeeded, or if there has been none.
+func (b *bestScores) saveError() error { return b.saveErr }
+
+// refresh reads the file, and takes any higher scores from it. Another go2048 process may have
+// written one since this process last read the file.
 //
-// A nil map tells writeBestScores not to write to the file. For a broken link, the results are
-// errBrokenLink and an empty map, so writeBestScores does try. If "best" itself is the link
-// and its target's folder exists, that write creates the target. If the broken link is a folder
-// above "best", the write fails.
-func (s *store) readBestScores() (scores map[*ruleSet]int, err error) {
-	if s.dir == "" {
-		return nil, nil
+// It returns an error if the file cannot be read, or if it has a bad word: see parseBestScores.
+func (b *bestScores) refresh() error {
+	text, err := b.read()
+	if err != nil {
+		return err
 	}
-	text, _, err := readFile(filepath.Join(s.dir, bestFileName))
-	if errors.Is(err, errBrokenLink) {
-		return map[*ruleSet]int{}, err
+	stored, err := parseBestScores(text)
+	b.raiseTo(stored) // the other scores count, even if one word is bad
+	return err
+}
+
+// read returns the text of the file. If the file is missing, or there is no home folder to keep
+// it in, the text is empty and there is no error.
+func (b *bestScores) read() (string, error) {
+	text, _, err := readFile(b.path)
+	if isMissing(err) { // this is also true for an empty path
+		return "", nil
 	}
-	if err != nil && !isMissing(err) {
-		return nil, err
+	return text, err
+}
+
+// raiseTo replaces each best score with the one in scores, if that is higher.
+func (b *bestScores) raiseTo(scores map[*ruleSet]int) {
+	for rules, points := range scores {
+		b.points[rules] = max(b.points[rules], points)
 	}
-	return parseBestScores(text)
+}
+
+// save updates the best scores with g, and writes them to the file.
+//
+// If a new best score cannot be written, it stays in memory and the next call tries again.
+// Until a call succeeds, saveError returns the cause. If there is no new best score, an error
+// in reading or writing the file is ignored.
+func (b *bestScores) save(g *game) {
+	hasUnsavedBest := b.isBeatenBy(g) || b.saveErr != nil
+	b.points[g.rules] = b.scoreFor(g)
+	err := b.write()
+	if hasUnsavedBest {
+		b.saveErr = err
+	}
+}
+
+// write reads the file again, and takes any higher scores from it. Then it appends a line for
+// each rule set whose best score is higher than the file says. The file is only ever appended
+// to, so one process cannot lower a score that another wrote.
+func (b *bestScores) write() error {
+	if b.path == "" {
+		return nil // with no home folder there is no file to write, and that is not an error
+	}
+	// Do not write to a file that cannot be read, because the added line could not be read back.
+	// A broken link is the exception. If "best" itself is the link and its target's folder exists,
+	// writing creates the target. With any other broken link, writing fails and gives the cause.
+	text, err := b.read()
+	if err != nil && !errors.Is(err, errBrokenLink) {
+		return err
+	}
+	stored, _ := parseBestScores(text) // a bad word does not prevent writing
+	b.raiseTo(stored)
+	for _, rules := range ruleSets {
+		if best := b.points[rules]; best > stored[rules] {
+			if err := b.appendLine(rules, best); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (b *bestScores) appendLine(rules *ruleSet, points int) error {
+	file, err := openPrivate(b.path, os.O_APPEND)
+	if err != nil {
+		return err
+	}
+	// Start with a line break, because the file may not end with one, for example if a full
+	// disk cut off its last line. End with one too, so that "echo >>" adds a separate line.
+	_, err = fmt.Fprintf(file, "\n%s %d\n", rules.name, points)
+	return cmp.Or(err, file.Close()) // a network file system may report a full disk only on Close
 }
 
 // parseBestScores returns the scores in text, which has lines such as "web 5120". If a rule
@@ -103,55 +179,3 @@ func cutWord(text string) (word, rest string) {
 	rest = strings.TrimLeftFunc(text, inWord)
 	return text[:len(text)-len(rest)], rest
 }
-
-// saveBestScores updates the best scores with g, and writes them to the file.
-//
-// If a new best score cannot be written, it stays in memory and the next call tries again.
-// Until a call succeeds, s.bestSaveErr holds the cause, which saveBestScoresOnExit reports.
-// If there is no new best score, an error in reading or writing the file is ignored.
-func (s *store) saveBestScores(g *game) {
-	hasUnsavedBest := s.isNewBest(g) || s.bestSaveErr != nil
-	s.bestScores[g.rules] = s.bestScore(g)
-	err := s.writeBestScores()
-	if hasUnsavedBest {
-		s.bestSaveErr = err
-	}
-}
-
-// writeBestScores appends a line to the file for each rule set whose best score is now higher
-// than the file says. The file is only ever appended to, so one process cannot lower a score that
-// another wrote. writeBestScores first calls refreshBestScores, to see what the file says now.
-//
-// If the file exists but cannot be read, writeBestScores writes nothing and returns the cause,
-// because an added line could not be read back either. With no home folder, it does nothing and
-// returns nil.
-func (s *store) writeBestScores() error {
-	stored, err := s.refreshBestScores()
-	if stored == nil {
-		return err
-	}
-	for _, rules := range ruleSets {
-		if best := s.bestScores[rules]; best > stored[rules] {
-			if err := s.appendBestScore(rules, best); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (s *store) appendBestScore(rules *ruleSet, points int) error {
-	file, err := openPrivate(filepath.Join(s.dir, bestFileName), os.O_APPEND)
-	if err != nil {
-		return err
-	}
-	// Start with a line break, because the file may not end with one, for example if a full
-	// disk cut off its last line. End with one too, so that "echo >>" adds a separate line.
-	_, err = fmt.Fprintf(file, "\n%s %d\n", rules.name, points)
-	return cmp.Or(err, file.Close()) // a network file system may report a full disk only on Close
-}
-
-func (s *store) bestScore(g *game) int { return max(s.bestScores[g.rules], g.highestPoints) }
-
-// isNewBest reports whether g has beaten the best score for its rule set.
-func (s *store) isNewBest(g *game) bool { return g.highestPoints > s.bestScores[g.rules] }

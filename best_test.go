@@ -243,7 +243,7 @@ func TestLargestBestScoreFileIsReadInLittleMemory(t *testing.T) {
 			runtime.ReadMemStats(&before)
 			s, _ := openStore(f.path)
 			runtime.ReadMemStats(&after)
-			checkEqual(t, s.bestScores[webRules], 96)
+			checkEqual(t, s.best.scoreFor(newGame(webRules, 1)), 96)
 			if name == "names with no number" {
 				return // Atoi allocates an error for each name. They are freed at once, but TotalAlloc counts them.
 			}
@@ -397,6 +397,7 @@ func TestUnreadableBestIsNamedOnExitIfANewBestScoreIsLost(t *testing.T) {
 
 func TestBestScoreIsNotReportedWithoutAHomeFolder(t *testing.T) {
 	s := newPlayer(options{save: true, seed: 42})
+	checkLacks(t, s.press(""), "Skipped")
 	checkHas(t, s.press(movesFor24Points), "(best 24)")
 	checkEqual(t, s.noticesOnExit(), "Not saved: no home folder\n")
 }

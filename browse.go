@@ -56,8 +56,8 @@ func (s *session) showNextGame() {
 	if s.saveFailed() {
 		return // stay on this game, because switching would lose the unsaved moves
 	}
-	if s.store.isNewBest(s.game) {
-		s.store.saveBestScores(s.game)
+	if s.store.best.isBeatenBy(s.game) {
+		s.store.best.save(s.game)
 	}
 	if s.isBrowsing() {
 		s.browseFurther()

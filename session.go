@@ -99,7 +99,7 @@ func (s *session) viewWithoutHelpForC() view {
 		notices:         s.notices,
 	}
 	if v.savingOn {
-		v.bestScore = s.store.bestScore(s.game)
+		v.bestScore = s.store.best.scoreFor(s.game)
 	}
 	return v
 }
@@ -165,7 +165,7 @@ func (s *session) restart() {
 	} else if s.store != nil {
 		// Another process may have written a higher best score, so read the file again. The
 		// branch above needs no such call, because archive reads that file itself.
-		s.store.refreshBestScores()
+		s.store.best.refresh()
 	}
 	// Remember the current game, so that the U key can bring it back. After two
 	// restarts in a row, keep the first game and not the unplayed board between
@@ -232,7 +232,7 @@ func (g *openGame) archive(st *store) (notices []phrase) {
 		}
 	}
 	g.file.close()
-	st.saveBestScores(g.game)
+	st.best.save(g.game)
 	return notices
 }
 
@@ -266,7 +266,7 @@ func (s *session) closeGame() (notices []phrase) {
 // that failed, the unsaved moves stay in memory, and the next move tries again.
 func (s *session) beforeSuspend() {
 	if s.shouldSaveBestScores() {
-		s.store.saveBestScores(s.game)
+		s.store.best.save(s.game)
 	}
 }
 
@@ -274,7 +274,7 @@ func (s *session) beforeSuspend() {
 // must if saving is on, and either the current game has moves or an earlier attempt to write
 // a new best score failed.
 func (s *session) shouldSaveBestScores() bool {
-	return s.store != nil && (s.shouldSave() || s.store.bestSaveErr != nil)
+	return s.store != nil && (s.shouldSave() || s.store.best.saveError() != nil)
 }
 
 // quit closes the current game and returns the view to print on exit. That view warns of a
@@ -301,10 +301,10 @@ func (s *session) quit() view {
 // as the one before a restart.
 func (s *session) saveBestScoresOnExit() (notices []phrase) {
 	if s.shouldSaveBestScores() {
-		s.store.saveBestScores(s.game)
+		s.store.best.save(s.game)
 	}
-	if s.store.bestSaveErr == nil {
-		return nil
+	if err := s.store.best.saveError(); err != nil {
+		return []phrase{msgBestNotSaved.with(causeOf(err))}
 	}
-	return []phrase{msgBestNotSaved.with(causeOf(s.store.bestSaveErr))}
+	return nil
 }

@@ -15,26 +15,21 @@ import (
 const oldFolder = "old"
 
 // A store is the save folder. It contains one file for each unfinished game, a
-// subfolder for ended and discarded games, and a file of best scores. A best score
-// is the highest merge points reached under one rule set.
+// subfolder for ended and discarded games, and a file of best scores (best.go).
 type store struct {
 	dir, oldDir string // both "" if the user has no home folder
-	bestScores  map[*ruleSet]int
-
-	// bestSaveErr is why the last attempt to write a new best score failed. It is nil if that
-	// attempt succeeded, or if there has been none.
-	bestSaveErr error
+	best        *bestScores
 }
 
 // openStore returns the store in dir, with its best scores read. It also returns a notice if
 // a best score could not be read. It does not create the folder, because a player who never
 // makes a move should get no files.
 func openStore(dir string) (s *store, notices []phrase) {
-	s = &store{dir: dir, bestScores: map[*ruleSet]int{}}
+	s = &store{dir: dir, best: newBestScores(dir)}
 	if dir != "" {
 		s.oldDir = filepath.Join(dir, oldFolder)
 	}
-	if _, err := s.refreshBestScores(); err != nil {
+	if err := s.best.refresh(); err != nil {
 		notices = []phrase{msgSkipped.with(bestFileName, causeOf(err))}
 	}
 	return s, notices
