@@ -175,6 +175,7 @@ func isClosed(err error) bool {
 	}
 	return err == io.EOF || errors.Is(err, syscall.EIO) || errors.Is(err, syscall.EPIPE) ||
 		errors.Is(err, syscall.ECONNRESET) || // from a socket that a bot closed without reading every frame
+		errors.Is(err, syscall.ENOTCONN) || // from a socket that is being closed, on macOS and FreeBSD
 		errors.Is(err, syscall.ENXIO) // from a closed terminal on macOS and the BSDs
 }
 

@@ -284,6 +284,21 @@ func TestClosedSocket(t *testing.T) {
 	}
 }
 
+// Linux does not give ENOTCONN when a bot closes its socket, so TestClosedSocket cannot cover
+// that error there. This test passes each error to isClosed instead.
+func TestWhichSocketErrorsMeanClosed(t *testing.T) {
+	for cause, want := range map[syscall.Errno]bool{
+		syscall.EPIPE:      true,
+		syscall.ECONNRESET: true,
+		syscall.ENOTCONN:   true,
+		syscall.ENOBUFS:    false,
+	} {
+		if got := isClosed(&os.PathError{Op: "write", Path: "socket", Err: cause}); got != want {
+			t.Errorf("isClosed returns %v for %q, want %v", got, cause, want)
+		}
+	}
+}
+
 // socketPair returns two sockets that are connected to each other.
 func socketPair(t *testing.T) (first, second *os.File) {
 	// A child process that inherited a socket by accident would keep it open. So mark both
