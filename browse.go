@@ -100,7 +100,8 @@ func (s *session) startBrowsing() {
 	}
 	s.browseTo(b, first, fallbackLabel)
 	if !found {
-		s.otherGames = savedNowhere // if there are other game files, none could be read, so hide the help for C
+		// Hide the help for C. The folders may have other game files, but none could be read.
+		s.otherGames = savedNowhere
 	}
 }
 
@@ -124,7 +125,8 @@ func (s *session) archiveBarelyStartedGame(b *browser) {
 func (s *session) browseFurther() {
 	b := s.browser
 	fallbackLabel := msgStartedFrom
-	if !b.start.wasLoaded && b.start.game.moves == 0 { // on the screen, "New game" means a starting board
+	// Say "New game" only if the game has no moves, because the player expects a starting board.
+	if !b.start.wasLoaded && b.start.game.moves == 0 {
 		fallbackLabel = msgNewGame
 	}
 	s.browseTo(b, b.next(len(b.games)), fallbackLabel)

@@ -17,9 +17,9 @@ import (
 //   - Windows key events. The Windows console delivers them through its API, or as
 //     escape sequences when it is in win32-input-mode.
 //
-// On Windows the game always reads key events through the API. It never turns on
-// kitty's protocol, modifyOtherKeys or win32-input-mode, but another program may
-// have left one of them on.
+// The game does not turn on kitty's protocol, modifyOtherKeys or win32-input-mode on any
+// system, but another program may have left one of them on. On Windows the game always
+// reads key events through the API.
 
 // isKeyRelease reports whether a sequence with these parameters says that a key was
 // released. Only kitty's protocol sends that, as ":3" after the modifiers.
