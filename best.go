@@ -15,7 +15,7 @@ import (
 const bestFileName = "best"
 
 // A bestScores holds the best score for each rule set, and keeps those scores in the file
-// "best". A best score is the highest merge points reached under one rule set.
+// "best". A best score is the most merge points (game.points) reached under one rule set.
 type bestScores struct {
 	path    string // the file's path; "" if the user has no home folder
 	points  map[*ruleSet]int
@@ -42,8 +42,8 @@ func (b *bestScores) isBeatenBy(g *game) bool { return g.highestPoints > b.point
 // that attempt succeeded, or if there has been none.
 func (b *bestScores) saveError() error { return b.saveErr }
 
-// refresh reads the file, and takes any higher scores from it. Another go2048 process may have
-// written one since this process last read the file.
+// refresh raises the scores in memory to those in the file. Another go2048 process may have
+// written a higher score since this process last read the file.
 //
 // It returns an error if the file cannot be read, or if it has a bad word: see parseBestScores.
 func (b *bestScores) refresh() error {
@@ -76,27 +76,29 @@ func (b *bestScores) raiseTo(scores map[*ruleSet]int) {
 // save updates the best scores with g, and writes them to the file.
 //
 // If a new best score cannot be written, it stays in memory and the next call tries again.
-// Until a call succeeds, saveError returns the cause. If there is no new best score, an error
-// in reading or writing the file is ignored.
+// Until a call succeeds, saveError returns the cause.
+//
+// Even with no new best score, save writes any score that the file has lost, for example because
+// it was deleted. An error is then ignored.
 func (b *bestScores) save(g *game) {
 	hasUnsavedBest := b.isBeatenBy(g) || b.saveErr != nil
 	b.points[g.rules] = b.scoreFor(g)
-	err := b.write()
+	err := b.updateFile()
 	if hasUnsavedBest {
 		b.saveErr = err
 	}
 }
 
-// write reads the file again, and takes any higher scores from it. Then it appends a line for
-// each rule set whose best score is higher than the file says. The file is only ever appended
-// to, so one process cannot lower a score that another wrote.
-func (b *bestScores) write() error {
+// updateFile appends a line for each rule set whose best score is higher than the file says. The
+// file is only ever appended to, so one process cannot lower a score that another wrote. Like
+// refresh, updateFile also raises the scores in memory to those in the file.
+func (b *bestScores) updateFile() error {
 	if b.path == "" {
 		return nil // with no home folder there is no file to write, and that is not an error
 	}
 	// Do not write to a file that cannot be read, because the added line could not be read back.
-	// A broken link is the exception. If "best" itself is the link and its target's folder exists,
-	// writing creates the target. With any other broken link, writing fails and gives the cause.
+	// A broken symbolic link is the exception, because writing can create the link's target. That
+	// fails if the target's folder is missing, or if the broken link is a folder above "best".
 	text, err := b.read()
 	if err != nil && !errors.Is(err, errBrokenLink) {
 		return err

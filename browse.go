@@ -125,7 +125,7 @@ func (s *session) archiveBarelyStartedGame(b *browser) {
 func (s *session) browseFurther() {
 	b := s.browser
 	fallbackLabel := msgStartedFrom
-	// Say "New game" only if the game has no moves, because the player expects a starting board.
+	// A player who reads "New game" expects a starting board, so b.start must have no moves.
 	if !b.start.wasLoaded && b.start.game.moves == 0 {
 		fallbackLabel = msgNewGame
 	}
@@ -133,8 +133,8 @@ func (s *session) browseFurther() {
 }
 
 // continueLatest handles the -continue flag. It switches to the unfinished game
-// that was played most recently, or says that there is none. It keeps any notice from
-// start-up, such as "Skipped best", and treats it as one more problem to report.
+// that was played most recently, or says that there is none. If s.notices already has a
+// notice about the file of best scores, that is shown with the browser's problems.
 func (s *session) continueLatest() {
 	b := newBrowser(s.store, s.openGame)
 	latest := b.next(b.inMainFolder)
@@ -149,8 +149,8 @@ func (s *session) continueLatest() {
 	s.browseTo(b, latest, fallbackLabel)
 }
 
-// browseTo makes g the current game. It replaces the notices with a label for g, and with
-// any problems that b has met.
+// browseTo makes g the current game. It replaces the notices with a label, which is a notice
+// that says which game g is, and with any problems that b has met.
 //
 // Normally g is a saved game, and the label gives its place in the list. If there was no
 // saved game left to show, g is the game that browsing started from, and the label is
@@ -168,8 +168,8 @@ func (s *session) browseTo(b *browser, g openGame, fallbackLabel phrase) {
 // orderNotices returns label and problems in the order in which to show them. A short window
 // may have room for only the first notice, which is normally the label.
 //
-// But if the label says that no game was found, the problems come first. Otherwise a player
-// whose disk is unplugged would see only "No saved game", and think that the games are lost.
+// But if the label says that no game was found, the problems come first. A player whose disk is
+// unplugged must not see only "No saved game", and think that the games are lost.
 func orderNotices(label phrase, problems []phrase) []phrase {
 	switch label {
 	case msgNoSave, msgNoOtherSave, msgNoUnfinished:

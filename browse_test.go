@@ -278,14 +278,15 @@ func TestEachCReplacesTheNoticesAndNamesSkippedFiles(t *testing.T) {
 }
 
 // checkNoticeOrder checks that the player sees exactly the notices in want, in that order, in a tall
-// window and in plain mode. It also checks that a window with room for one notice shows the first.
+// window and in plain mode. It also checks that a window of 14 rows, which has room for one notice,
+// shows the first.
 func checkNoticeOrder(t *testing.T, s *player, want []string) {
 	t.Helper()
 	lines := strings.Join(want, "\n") + "\n"
 	checkHas(t, shown(t, style{}, s.screen, windowSize{80, 60}), ")\n"+lines+"Arrows move") // ")" ends the row of merge points
 
 	plain := string(new(renderer).plainNotices(s.screen))
-	withoutHelpForC, _, _ := strings.Cut(plain, "C ")
+	withoutHelpForC, _, _ := strings.Cut(plain, "C ") // any help for C is the last line
 	checkEqual(t, withoutHelpForC, lines)
 
 	short := shown(t, style{}, s.screen, windowSize{60, 14})
@@ -307,7 +308,7 @@ func TestSkippedNoticesComeFirstIfNoGameIsFound(t *testing.T) {
 		keys           string
 		want           []string
 	}{
-		"C, with an unplugged disk": {
+		"C, with an unplugged disk": { // C removes "Skipped best", which was shown at the start
 			setUp: unplugDisk, keys: "c",
 			want: []string{"Skipped go2048: broken link", "Skipped old: broken link", "No saved game"},
 		},
@@ -331,7 +332,7 @@ func TestSkippedNoticesComeFirstIfNoGameIsFound(t *testing.T) {
 			setUp: damagedGame, keys: "wasdw" + "cc",
 			want: []string{skippedGame, "No other saved game"},
 		},
-		"one press of C after five moves": {
+		"one press of C after five moves": { // the first press reads folders but no games
 			setUp: func(f folder) { f.link(f.old().path, "nowhere") }, keys: "wasdw" + "c",
 			want: []string{"Skipped old: broken link", "No other saved game"},
 		},
@@ -346,18 +347,19 @@ func TestSkippedNoticesComeFirstIfNoGameIsFound(t *testing.T) {
 	}
 }
 
+// The test has 30 damaged files, so that their notices could fill a window and hide the label.
 func TestLabelOfAGameComesBeforeSkippedNotices(t *testing.T) {
 	played := time.Date(2020, 1, 2, 3, 4, 0, 0, time.Local)
-	before, after := played.Add(-time.Hour), played.Add(time.Hour)
+	older, newer := played.Add(-time.Hour), played.Add(time.Hour)
 	for name, c := range map[string]struct {
-		damagedFilesTime time.Time // decides whether the damaged files are listed before or after the good game
+		damagedFilesTime time.Time // C reaches newer files before the good game, and older files after it
 		continueLatest   bool
 		keys, label      string
 	}{
-		"-continue":                      {after, true, "", "Saved game 31 of 31, 2020-01-02 03:04"},
-		"C":                              {after, false, "c", "Saved game 31 of 31, 2020-01-02 03:04"},
-		"C returns to a new board":       {before, false, "cc", "New game"},
-		"C returns to a game with moves": {before, false, "wasdw" + "ccc", "The game you started from"},
+		"-continue":                      {newer, true, "", "Saved game 31 of 31, 2020-01-02 03:04"},
+		"C":                              {newer, false, "c", "Saved game 31 of 31, 2020-01-02 03:04"},
+		"C returns to a new board":       {older, false, "cc", "New game"},
+		"C returns to a game with moves": {older, false, "wasdw" + "ccc", "The game you started from"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFolder(t)

@@ -184,8 +184,8 @@ const (
 	minHeight = gridHeight + 3
 
 	// In a window of roomyHeight rows or more, the text always goes below the grid. The
-	// window then has room for at least nine rows of text, which is enough unless there are
-	// notices or hints. With those, some rows may be left out.
+	// window then has room for at least nine rows of text. That holds all the text, unless
+	// there are notices or hints. With those, some rows may be left out.
 	roomyHeight = gridHeight + 9
 
 	// gridAndGapWidth is how many columns to reserve for the grid and the gap, when the

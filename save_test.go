@@ -150,6 +150,7 @@ func TestDamagedSavesAreNamedAndLeft(t *testing.T) {
 		f := newFolder(t)
 		f.put("bad.game", save, 1)
 		notice := "Skipped bad.game: " + cause
+		// The notices start below the row of merge points, which ends in "(best 0)".
 		checkHas(t, f.open(1).press("c"), "Moves: 0\n", "(best 0)\n"+notice, "\nNo saved game\nArrows move")
 
 		f.put("good.game", sevenMoveSave, 2)

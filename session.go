@@ -33,11 +33,11 @@ type session struct {
 	// says "Press C again". A move, an undo or a change of game cancels that press.
 	awaitingSecondC bool
 
-	// gameToSaveAgain is the game in which the player last moved or undid a move. closeGame
-	// saves that game once more, in case someone has deleted or edited its file, and quit
-	// prints "Game saved" for no other game. The field is nil before the first move. It
-	// becomes nil again when C archives the game, or when closeGame finds that another file
-	// now holds its moves.
+	// gameToSaveAgain is the game in which the player last moved or undid a move. If it is the
+	// current game, closeGame saves it once more, in case someone has deleted or edited its
+	// file. "Game saved" is printed on exit only for this game. The field is nil before the
+	// first move. It becomes nil again when C archives the game, or when another file has
+	// replaced the game's own.
 	gameToSaveAgain *game
 
 	// previousGame is the game that the player left by restarting. It is kept so that the U
@@ -279,8 +279,8 @@ func (s *session) shouldSaveBestScores() bool {
 
 // quit closes the current game and returns the view to print on exit. That view warns of a
 // failed save. It says "Game saved" only if closeGame has just saved an unfinished game that
-// the player moved in. That is because the message tells the player to use -continue, which opens
-// the most recently played game. Only looking at a game does not make it the most recent one.
+// the player moved in. The message recommends -continue, which opens the most recently played
+// game. If the player has merely looked at the current game, -continue may open a different one.
 func (s *session) quit() view {
 	s.retryPreviousSave()
 	s.notices = nil
