@@ -59,17 +59,37 @@ func TestMain(m *testing.M) {
 }
 
 // playWithFault runs the game with a deliberate fault in its second move. fault is
-// "panic" or "hang".
+// "panic", "hang", "disconnect-stdin" or "disconnect-stdout".
 func playWithFault(fault string) {
 	originalRules.spawnsFour = func(p *position) bool {
-		if p.moves == 2 && fault == "hang" {
+		if p.moves != 2 {
+			return false
+		}
+		switch fault {
+		case "hang":
 			time.Sleep(time.Hour)
-		} else if p.moves == 2 {
+		case "disconnect-stdin":
+			disconnect(stdinFd)
+		case "disconnect-stdout":
+			disconnect(stdoutFd)
+		default:
 			panic(fault)
 		}
 		return false
 	}
 	main()
+}
+
+// disconnect replaces the file descriptor fd with a socket that is not connected. On Linux,
+// every later read or write of fd then fails with ENOTCONN.
+func disconnect(fd int) {
+	socket, err := unix.Socket(unix.AF_UNIX, unix.SOCK_SEQPACKET, 0)
+	if err != nil {
+		panic(err)
+	}
+	if err := unix.Dup2(socket, fd); err != nil {
+		panic(err)
+	}
 }
 
 // command builds a command from words, as a shell would: leading NAME=value words

@@ -170,7 +170,8 @@ func setUpConsole() (restore func(), supportsEscapeCodes bool) { return func() {
 // So isClosed returns false for a failed read or write of a regular file. Reaching the end of
 // such a file (io.EOF) is not a failure, and returns true.
 func isClosed(err error) bool {
-	if isFromRegularFile(err) {
+	var failure *fs.PathError
+	if errors.As(err, &failure) && streamIsRegularFile[failure.Path] {
 		return false
 	}
 	return err == io.EOF || errors.Is(err, syscall.EIO) || errors.Is(err, syscall.EPIPE) ||
@@ -179,23 +180,21 @@ func isClosed(err error) bool {
 		errors.Is(err, syscall.ENXIO) // from a closed terminal on macOS and the BSDs
 }
 
-// isFromRegularFile reports whether err is a failed read or write of stdin, stdout or stderr,
-// and that stream is redirected to a regular file.
-func isFromRegularFile(err error) bool {
-	var failure *fs.PathError
-	if !errors.As(err, &failure) {
-		return false
-	}
-	for _, stream := range []*os.File{os.Stdin, os.Stdout, os.Stderr} {
-		if stream.Name() == failure.Path {
-			info, statErr := stream.Stat()
-			if statErr != nil {
-				return errors.Is(statErr, syscall.EIO) // a failing disk can make Stat fail too
-			}
-			return info.Mode().IsRegular()
-		}
-	}
-	return false
+// streamIsRegularFile says whether stdin, stdout and stderr are regular files. Its keys are their
+// names, such as "/dev/stdout". It is filled in when the program starts, because once a read or
+// write has failed, Stat may fail too. For example, if the server of an sshfs mount stops, all
+// three calls give ENOTCONN, the same error as a closed socket.
+var streamIsRegularFile = map[string]bool{
+	os.Stdin.Name():  countsAsRegularFile(os.Stdin),
+	os.Stdout.Name(): countsAsRegularFile(os.Stdout),
+	os.Stderr.Name(): countsAsRegularFile(os.Stderr),
+}
+
+// countsAsRegularFile reports whether stream is a regular file. It also returns true if Stat
+// fails, because the stream may be a file on a disk or mount that has already failed.
+func countsAsRegularFile(stream *os.File) bool {
+	info, err := stream.Stat()
+	return err != nil || info.Mode().IsRegular()
 }
 
 // systemLocale returns the locale to use if no environment variable names one. Unix

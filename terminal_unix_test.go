@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -348,6 +349,42 @@ func TestDiskErrorIsReported(t *testing.T) {
 			checkEqual(t, stderr.String(), want)
 		})
 	}
+}
+
+// If the server of a FUSE mount such as sshfs stops, the mount's files give ENOTCONN, and Stat
+// no longer says that they are regular files. This test needs no mount: it gets both effects by
+// replacing stdin or stdout with a socket in the middle of the game.
+func TestLostConnectionIsReportedOnlyForARegularFile(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the disconnect function is known to give ENOTCONN only on Linux")
+	}
+	const cause = ": transport endpoint is not connected\n"
+	for name, c := range map[string]struct {
+		fault, redirection string // a stream that is not redirected is a pipe
+		stderr             string
+		status             int
+	}{
+		"stdin is a file":  {"disconnect-stdin", `<"$DIR/keys"`, "go2048: read /dev/stdin" + cause, 1},
+		"stdout is a file": {"disconnect-stdout", `>"$DIR/frames"`, "go2048: write /dev/stdout" + cause, 1},
+		"stdin is a pipe":  {"disconnect-stdin", `>"$DIR/frames"`, "", 0},
+		"stdout is a pipe": {"disconnect-stdout", `<"$DIR/keys"`, "", 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			f.put("keys", "wasd", 0)
+			_, stderr, status := piped(t, "wasd", "GO2048_TEST_FAULT="+c.fault, "GAME="+os.Args[0], "DIR="+f.path,
+				"sh", "-c", `"$GAME" -seed 42 `+c.redirection)
+			checkEqual(t, stderr, c.stderr)
+			checkEqual(t, status, c.status)
+		})
+	}
+}
+
+func TestStreamWhoseStatFailsCountsAsARegularFile(t *testing.T) {
+	socket, _ := socketPair(t)
+	checkEqual(t, countsAsRegularFile(socket), false)
+	socket.Close() // from now on, Stat fails
+	checkEqual(t, countsAsRegularFile(socket), true)
 }
 
 func TestEndOfAnInputFileIsNotAnError(t *testing.T) {
