@@ -334,10 +334,11 @@ func openFailingFile(t *testing.T) *os.File {
 
 func TestDiskErrorIsReported(t *testing.T) {
 	for script, want := range map[string]string{
-		"go2048 <&3":               "go2048: read /dev/stdin: input/output error\n",
-		"printf wasd | go2048 >&3": "go2048: write /dev/stdout: input/output error\n",
-		"go2048 -version >&3":      "go2048: write /dev/stdout: input/output error\n",
-		"go2048 -seed 7 >&3 <&4":   "Seed: 7\ngo2048: write /dev/stdout: input/output error\n",
+		"go2048 <&3":                "go2048: read /dev/stdin: input/output error\n",
+		"printf wasd | go2048 >&3":  "go2048: write /dev/stdout: input/output error\n",
+		"go2048 -version >&3":       "go2048: write /dev/stdout: input/output error\n",
+		"go2048 -seed 7 >&3 <&4":    "Seed: 7\ngo2048: write /dev/stdout: input/output error\n",
+		"go2048 -continue 2>&3 <&4": "", // writing "No saved game" to stderr fails, and so does writing the error
 	} {
 		t.Run(script, func(t *testing.T) {
 			var stderr strings.Builder
