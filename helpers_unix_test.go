@@ -18,7 +18,6 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
@@ -134,7 +133,7 @@ type tty struct {
 func newTTY(t testing.TB, size windowSize) *tty {
 	c := &tty{t: t}
 	var err error
-	c.master, c.slave, err = pty.Open()
+	c.master, c.slave, err = openPseudoTerminal()
 	c.must(err)
 	c.firstSettings = c.settings()
 	c.resize(size)
@@ -188,7 +187,10 @@ func (c *tty) settings() unix.Termios {
 
 func (c *tty) resize(size windowSize) {
 	c.screen.size = size
-	c.must(pty.Setsize(c.master, &pty.Winsize{Cols: uint16(size.width), Rows: uint16(size.height)}))
+	// Do not use Setsize from github.com/creack/pty v1.1.24. It can pass an outdated address to
+	// the kernel, in the way that pty_linux_test.go describes for Open.
+	window := unix.Winsize{Col: uint16(size.width), Row: uint16(size.height)}
+	c.must(unix.IoctlSetWinsize(int(c.master.Fd()), unix.TIOCSWINSZ, &window))
 }
 
 func (c *tty) send(keys string) *tty {
