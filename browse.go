@@ -133,8 +133,7 @@ func (s *session) browseFurther() {
 }
 
 // continueLatest handles the -continue flag. It switches to the unfinished game
-// that was played most recently, or says that there is none. If s.notices already has a
-// notice about the file of best scores, that is shown with the browser's problems.
+// that was played most recently, or says that there is none.
 func (s *session) continueLatest() {
 	b := newBrowser(s.store, s.openGame)
 	latest := b.next(b.inMainFolder)
@@ -145,7 +144,6 @@ func (s *session) continueLatest() {
 	if s.otherGames != savedNowhere {
 		fallbackLabel = msgNoUnfinished
 	}
-	b.problems = append(b.problems, s.notices...)
 	s.browseTo(b, latest, fallbackLabel)
 }
 

@@ -314,11 +314,11 @@ func TestSkippedNoticesComeFirstIfNoGameIsFound(t *testing.T) {
 		},
 		"-continue, with an unplugged disk": {
 			setUp: unplugDisk, continueLatest: true,
-			want: []string{"Skipped go2048: broken link", "Skipped old: broken link", "Skipped best: broken link", "No saved game"},
+			want: []string{"Skipped go2048: broken link", "Skipped old: broken link", "No saved game", "Skipped best: broken link"},
 		},
-		"-continue, with a bad best score": {
+		"-continue, with a bad best score": { // this notice comes last, because it does not explain why no game was found
 			setUp: func(f folder) { f.put("best", "original 5,120", 1) }, continueLatest: true,
-			want: []string{`Skipped best: bad score "5,120"`, "No saved game"},
+			want: []string{"No saved game", `Skipped best: bad score "5,120"`},
 		},
 		"-continue, with a damaged game": {
 			setUp: damagedGame, continueLatest: true,

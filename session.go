@@ -48,14 +48,18 @@ type session struct {
 
 func newSession(opts options) *session {
 	s := &session{interactive: opts.interactive, rulesFlag: opts.rules}
+	var bestScoreNotices []phrase
 	if opts.save {
-		s.store, s.notices = openStore(opts.saveDir)
+		s.store, bestScoreNotices = openStore(opts.saveDir)
 	}
 	rules := cmp.Or(s.rulesFlag, originalRules)
 	s.switchTo(openGame{game: newGame(rules, opts.seed)})
 	if opts.continueLatest {
 		s.continueLatest()
 	}
+	// A notice about the best scores comes last. A short window shows only the first notice, and
+	// what -continue found, or why it found no game, matters more.
+	s.notices = append(s.notices, bestScoreNotices...)
 	return s
 }
 
