@@ -400,4 +400,5 @@ func TestBestScoreIsNotReportedWithoutAHomeFolder(t *testing.T) {
 	checkLacks(t, s.press(""), "Skipped")
 	checkHas(t, s.press(movesFor24Points), "(best 24)")
 	checkEqual(t, s.noticesOnExit(), "Not saved: no home folder\n")
+	checkMissing(t, "best") // the score must not be written to the current folder instead
 }
