@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-const version = "1.5.6"
+const version = "1.5.7"
 
 const flagHelp = `Flags:
   -rules original|combo|web  the rule set for every new game (default: original

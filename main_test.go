@@ -269,7 +269,7 @@ func TestBadFlags(t *testing.T) {
 func TestHelpAndVersion(t *testing.T) {
 	for arg, want := range map[string][]string{
 		"-h":       {"arrows, W A S D, H J K L", "press it twice", "NO_COLOR", "Ctrl-Z", "-rules", "-seed", "the first game", "-continue", "-save=false", "-lang", "-color", "-ascii", "-version"},
-		"-version": {"go2048 1.5.6\n"},
+		"-version": {"go2048 1.5.7\n"},
 	} {
 		t.Run(arg, func(t *testing.T) {
 			stdout, stderr, status := piped(t, "", "go2048", arg)
