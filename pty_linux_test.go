@@ -16,8 +16,8 @@ import (
 // moves the stack. The kernel then writes the terminal's number to the old address, and the
 // variable stays 0.
 //
-// Once a release of the library has the fix (creack/pty#215 on GitHub), newTTY can call
-// pty.Open, and this file and pty_other_test.go can be deleted.
+// Once a release of the library fixes this, newTTY can call pty.Open, and this file
+// and pty_other_test.go can be deleted.
 func openPseudoTerminal() (master, slave *os.File, err error) {
 	master, err = os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
 	if err != nil {
