@@ -400,5 +400,5 @@ func TestBestScoreIsNotReportedWithoutAHomeFolder(t *testing.T) {
 	checkLacks(t, s.press(""), "Skipped")
 	checkHas(t, s.press(movesFor24Points), "(best 24)")
 	checkEqual(t, s.noticesOnExit(), "Not saved: no home folder\n")
-	checkMissing(t, "best") // the score must not be written to the current folder instead
+	checkMissing(t, "best") // with no save folder, the file must not end up in the current folder
 }

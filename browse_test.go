@@ -316,7 +316,7 @@ func TestSkippedNoticesComeFirstIfNoGameIsFound(t *testing.T) {
 			setUp: unplugDisk, continueLatest: true,
 			want: []string{"Skipped go2048: broken link", "Skipped old: broken link", "No saved game", "Skipped best: broken link"},
 		},
-		"-continue, with a bad best score": { // this notice comes last, because it does not explain why no game was found
+		"-continue, with a bad best score": { // "Skipped best" comes last, because it does not explain why no game was found
 			setUp: func(f folder) { f.put("best", "original 5,120", 1) }, continueLatest: true,
 			want: []string{"No saved game", `Skipped best: bad score "5,120"`},
 		},

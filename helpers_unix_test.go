@@ -187,8 +187,8 @@ func (c *tty) settings() unix.Termios {
 
 func (c *tty) resize(size windowSize) {
 	c.screen.size = size
-	// Do not use Setsize from github.com/creack/pty v1.1.24. It can pass an outdated address to
-	// the kernel, in the way that pty_linux_test.go describes for Open.
+	// Do not use Setsize from github.com/creack/pty v1.1.24. It has the same bug as that
+	// library's Open: see pty_linux_test.go.
 	window := unix.Winsize{Col: uint16(size.width), Row: uint16(size.height)}
 	c.must(unix.IoctlSetWinsize(int(c.master.Fd()), unix.TIOCSWINSZ, &window))
 }

@@ -10,11 +10,11 @@ import (
 // openPseudoTerminal opens a new pseudo-terminal and returns its two ends. The program under
 // test uses slave as its terminal. The test types keys and reads the output through master.
 //
-// It does not call Open from github.com/creack/pty, because on Linux v1.1.24 sometimes opens
+// This function replaces Open from github.com/creack/pty v1.1.24, which sometimes opens
 // /dev/pts/0 instead of the new terminal. That may be another test's terminal, or your own
-// window. The library passes a variable's address as a uintptr, which Go does not update when it
-// moves the stack. The kernel then writes the terminal's number to the old address, and the
-// variable stays 0.
+// window. Open asks the kernel to write the terminal's number into a local variable, but passes
+// the variable's address as a uintptr. If Go moves the stack just then, the kernel writes to the
+// old address, and the variable stays 0.
 //
 // Once a release of the library fixes this, newTTY can call pty.Open, and this file
 // and pty_other_test.go can be deleted.

@@ -57,8 +57,8 @@ func newSession(opts options) *session {
 	if opts.continueLatest {
 		s.continueLatest()
 	}
-	// A notice about the best scores comes last. A short window shows only the first notice, and
-	// what -continue found, or why it found no game, matters more.
+	// A notice about the best scores comes last. A short window may show only the first notice,
+	// and it matters more to say which game -continue found, or why it found none.
 	s.notices = append(s.notices, bestScoreNotices...)
 	return s
 }

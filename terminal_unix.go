@@ -182,8 +182,8 @@ func isClosed(err error) bool {
 
 // streamIsRegularFile says whether stdin, stdout and stderr are regular files. Its keys are their
 // names, such as "/dev/stdout". It is filled in when the program starts, because once a read or
-// write has failed, Stat may fail too. For example, if the server of an sshfs mount stops, all
-// three calls give ENOTCONN, the same error as a closed socket.
+// write has failed, Stat may fail too. For example, if the server of an sshfs mount stops, Read,
+// Write and Stat all give ENOTCONN, the same error as a closed socket.
 var streamIsRegularFile = map[string]bool{
 	os.Stdin.Name():  countsAsRegularFile(os.Stdin),
 	os.Stdout.Name(): countsAsRegularFile(os.Stdout),

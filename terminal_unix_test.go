@@ -338,7 +338,7 @@ func TestDiskErrorIsReported(t *testing.T) {
 		"printf wasd | go2048 >&3":  "go2048: write /dev/stdout: input/output error\n",
 		"go2048 -version >&3":       "go2048: write /dev/stdout: input/output error\n",
 		"go2048 -seed 7 >&3 <&4":    "Seed: 7\ngo2048: write /dev/stdout: input/output error\n",
-		"go2048 -continue 2>&3 <&4": "", // writing "No saved game" to stderr fails, and so does writing the error
+		"go2048 -continue 2>&3 <&4": "", // stderr is the failing file, so the error message is lost too
 	} {
 		t.Run(script, func(t *testing.T) {
 			var stderr strings.Builder
@@ -352,9 +352,9 @@ func TestDiskErrorIsReported(t *testing.T) {
 	}
 }
 
-// If the server of a FUSE mount such as sshfs stops, the mount's files give ENOTCONN, and Stat
-// no longer says that they are regular files. This test needs no mount: it gets both effects by
-// replacing stdin or stdout with a socket in the middle of the game.
+// If the server of a FUSE mount such as sshfs stops, the mount's files give ENOTCONN, and it is too
+// late to ask Stat whether they are regular files. This test needs no mount. It imitates one by
+// replacing stdin or stdout with an unconnected socket in the middle of the game.
 func TestLostConnectionIsReportedOnlyForARegularFile(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("the disconnect function is known to give ENOTCONN only on Linux")
@@ -365,10 +365,10 @@ func TestLostConnectionIsReportedOnlyForARegularFile(t *testing.T) {
 		stderr             string
 		status             int
 	}{
-		"stdin is a file":  {"disconnect-stdin", `<"$DIR/keys"`, "go2048: read /dev/stdin" + cause, 1},
-		"stdout is a file": {"disconnect-stdout", `>"$DIR/frames"`, "go2048: write /dev/stdout" + cause, 1},
-		"stdin is a pipe":  {"disconnect-stdin", `>"$DIR/frames"`, "", 0},
-		"stdout is a pipe": {"disconnect-stdout", `<"$DIR/keys"`, "", 0},
+		"stdin fails and is a file":              {"disconnect-stdin", `<"$DIR/keys"`, "go2048: read /dev/stdin" + cause, 1},
+		"stdout fails and is a file":             {"disconnect-stdout", `>"$DIR/frames"`, "go2048: write /dev/stdout" + cause, 1},
+		"stdin fails, but only stdout is a file": {"disconnect-stdin", `>"$DIR/frames"`, "", 0},
+		"stdout fails, but only stdin is a file": {"disconnect-stdout", `<"$DIR/keys"`, "", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFolder(t)
